@@ -1,0 +1,1 @@
+//! Cloth, liquid, particle and erosion solvers for HoloScript.

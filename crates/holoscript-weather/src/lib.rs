@@ -1,0 +1,1 @@
+//! The HoloScript sky as a pure function of seed and clock.
