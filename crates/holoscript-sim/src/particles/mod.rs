@@ -1,0 +1,1 @@
+//! Particles from emitters and from the sky.
