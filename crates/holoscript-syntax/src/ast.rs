@@ -99,7 +99,7 @@ pub enum HeaderPart {
     /// `: Type` after parentheses.
     Type(Expr),
     Dot(Span),
-    /// `->` or `=>`.
+    /// `->`, `=>`, or the `:` of `on_click(e): { }`.
     Arrow(Span),
 }
 
@@ -409,14 +409,21 @@ impl Block {
 
     /// The name of `function f() {}`, `action f() {}` and `method f() {}`, with or without `async`.
     pub fn function_name(&self) -> Option<&Name> {
-        let is_keyword = |word: &Name| matches!(&*word.text, "function" | "action" | "method" | "fn");
+        let is_keyword =
+            |word: &Name| matches!(&*word.text, "function" | "action" | "method" | "fn");
         let header = match &self.header[..] {
-            [HeaderPart::Word(keyword), rest @ ..] if self.kind.text == "async" && is_keyword(keyword) => rest,
+            [HeaderPart::Word(keyword), rest @ ..]
+                if self.kind.text == "async" && is_keyword(keyword) =>
+            {
+                rest
+            }
             header if is_keyword(&self.kind) || self.kind.text == "async" => header,
             _ => return None,
         };
         match header {
-            [HeaderPart::Word(name) | HeaderPart::String(name), HeaderPart::Parentheses(_), ..] => Some(name),
+            [HeaderPart::Word(name) | HeaderPart::String(name), HeaderPart::Parentheses(_), ..] => {
+                Some(name)
+            }
             [HeaderPart::Word(name)] if self.kind.text == "function" => Some(name),
             _ => None,
         }

@@ -138,7 +138,8 @@ pub fn apply_fixes(text: &str, diagnostics: &[Diagnostic]) -> (String, usize) {
     fixes.sort_by_key(|fix| fix.edits.first().map(|edit| edit.span));
     let (mut fixed, mut done, mut applied) = (String::new(), 0, 0);
     for fix in fixes {
-        let fits = |edit: &Edit| done <= edit.span.range().start && edit.span.range().end <= text.len();
+        let fits =
+            |edit: &Edit| done <= edit.span.range().start && edit.span.range().end <= text.len();
         if fix.edits.iter().all(fits) {
             for edit in &fix.edits {
                 fixed.extend([&text[done..edit.span.range().start], &edit.text]);

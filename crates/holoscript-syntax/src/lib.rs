@@ -2,13 +2,22 @@
 //! [`Diagnostic`] type that every later stage shares.
 
 pub mod ast;
+mod brackets;
+pub mod codes;
 mod diagnostic;
+mod lexer;
 pub mod limits;
+mod parser;
 mod quantity;
 mod source;
 mod span;
+mod strings;
+mod token;
 
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, Severity, apply_fixes};
+pub use lexer::{Tokens, tokenize};
+pub use parser::{Parsed, parse, parse_at};
 pub use quantity::{Dimension, Quantity, Unit};
 pub use source::{Position, Source, Sources};
 pub use span::Span;
+pub use token::{Keyword, Token, TokenKind};

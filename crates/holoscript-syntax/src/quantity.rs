@@ -102,13 +102,21 @@ impl Quantity {
                     1
                 }
                 b'e' | b'E' if digit_at(end + 1) => 1,
-                b'e' | b'E' if matches!(bytes.get(end + 1), Some(b'+' | b'-')) && digit_at(end + 2) => 2,
+                b'e' | b'E'
+                    if matches!(bytes.get(end + 1), Some(b'+' | b'-')) && digit_at(end + 2) =>
+                {
+                    2
+                }
                 _ => break,
             };
         }
         let (digits, unit) = text.split_at(end);
         let value = if grouped { digits.replace('_', "").parse() } else { digits.parse() }.ok()?;
-        Some(if unit.is_empty() { Self::bare(value) } else { convert(value, unit.trim_start_matches('_')) })
+        Some(if unit.is_empty() {
+            Self::bare(value)
+        } else {
+            convert(value, unit.trim_start_matches('_'))
+        })
     }
 
     /// The value for something that expects `dimension`, or `None` if it measures something else.

@@ -85,7 +85,8 @@ impl Source {
     fn index(&self) -> &Index {
         self.index.get_or_init(|| {
             let bytes = self.text.as_bytes();
-            let first = self.text.len() - self.text.strip_prefix('\u{feff}').unwrap_or(&self.text).len();
+            let first =
+                self.text.len() - self.text.strip_prefix('\u{feff}').unwrap_or(&self.text).len();
             let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes)
                 .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
             let counts = bytes.chunks(STRIDE).scan(0, |total, stride| {
@@ -93,7 +94,11 @@ impl Source {
                 Some(*total)
             });
             Index {
-                line_starts: [first].into_iter().chain(breaks.map(|at| at + 1)).map(|at| at as u32).collect(),
+                line_starts: [first]
+                    .into_iter()
+                    .chain(breaks.map(|at| at + 1))
+                    .map(|at| at as u32)
+                    .collect(),
                 characters_before: [0].into_iter().chain(counts).collect(),
             }
         })
