@@ -4,9 +4,9 @@ use crate::blend::Mix;
 use crate::{Roll, Strike, StrikeKind, wind};
 
 /// Half the thickness of the main channel, in metres.
-const RADIUS: f64 = 4.0;
-const STEPS: u64 = 10;
-const FORK_STEPS: u64 = 4;
+const RADIUS: f64 = 5.0;
+const STEPS: u64 = 8;
+const FORK_STEPS: u64 = 3;
 
 /// One straight piece of a bolt, in metres from the scope's origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,9 +31,11 @@ impl Strike {
         let mut boxes = boxes_along(&channel, false);
         if kind == StrikeKind::Ground {
             boxes.iter_mut().for_each(|piece| piece.min[1] = piece.min[1].max(to[1]));
-            let root = channel[2 + roll.below(1, 3) as usize];
+            let root = channel[2 + roll.below(1, 2) as usize];
             let reach = (from[1] - to[1]) * roll.between(2, 0.2, 0.32);
-            let [x, _, z] = wind::wind_from_compass(roll.between(3, 0.0, 360.0));
+            // Away from the channel's lean, so that the two part.
+            let away = libm::atan2(from[2] - to[2], from[0] - to[0]);
+            let (z, x) = libm::sincos(away + roll.between(3, -1.0, 1.0));
             let tip = [root[0] + x * reach, root[1] - reach, root[2] + z * reach];
             let fork = boxes_along(&wander(roll.branch(4), root, tip, FORK_STEPS), true);
             let in_the_air = |piece: &BoltBox| {

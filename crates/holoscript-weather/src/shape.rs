@@ -102,7 +102,7 @@ impl Front {
             let [up, ahead] =
                 [0, 1].map(|i| (roll.unit(i as u64) + R2[i] * f64::from(index)).fract());
             let puff = match part {
-                Part::Base => self.base_puff([along, up, ahead], own),
+                Part::Base => self.base_puff([along, up, ahead], pitch[1], own),
                 Part::Tower => self.tower_puff([along, up, ahead]),
                 Part::Anvil => self.anvil_puff([along, up, ahead]),
             };
@@ -121,15 +121,15 @@ impl Front {
     }
 
     /// A shelf that undulates along the line, with scud hanging from it.
-    fn base_puff(&self, [along, up, ahead]: [f64; 3], own: Roll) -> Puff {
+    fn base_puff(&self, [along, up, ahead]: [f64; 3], pitch: f64, own: Roll) -> Puff {
         let across = along * self.length / 2.0;
         let rise = self.top - self.base;
         let scud = up < 0.3 && own.unit(7) < 0.4;
-        let hang = if scud { own.between(8, 0.02, 0.05) } else { 0.0 };
-        let lift = 0.06 + 0.14 * up + 0.03 * self.ripple(0, along * 7.0) - hang;
+        let hang = if scud { pitch * own.between(8, 0.25, 0.6) } else { 0.0 };
+        let lift = 0.06 + 0.14 * up + (0.025 + 0.05 * up) * self.ripple(0, along * 9.0 + ahead);
         let width = self.depth * taper(along) * (0.92 + 0.08 * self.ripple(1, along * 9.0));
         Puff {
-            centre: [across, self.base + rise * lift, (ahead - 0.5) * width],
+            centre: [across, self.base + rise * lift - hang, (ahead - 0.5) * width],
             scale: if scud { [0.8, 0.9, 0.8] } else { [1.1, 0.9, 1.1] },
             shade: 0.04 + 0.14 * up,
             opacity: 0.6,
@@ -141,16 +141,16 @@ impl Front {
         let across = along * self.length / 2.0;
         let [middle, _, forward] = self.belly(self.cell_at(across));
         let swell = 1.0 - ease((across - middle).abs() / (self.cell_width() * 0.55));
-        let crest = (0.74 + 0.32 * swell) * taper(along).mix(1.0, 0.45);
+        let crest = (0.7 + 0.33 * swell) * taper(along);
         let lift = 0.16.mix(crest, up);
         // Widest at the foot, with a waist under the anvil, and leaning the way it marches.
-        let girth = (0.42 + 0.3 * swell) * (1.0 - 0.35 * ease(up * 1.4)) * taper(along);
+        let girth = (0.34 + 0.44 * swell) * (1.0 - 0.35 * ease(up * 1.4)) * taper(along);
         let lean = 0.12 * lift * lift + 0.05 * self.ripple(2, along * 8.0 + up * 3.0);
         let offset = ((ahead - 0.5) * girth + lean) * self.depth + forward * swell;
         Puff {
             centre: [across, self.base + (self.top - self.base) * lift, offset],
             scale: [1.0; 3],
-            shade: 0.16 + 0.66 * lift + 0.12 * (swell - 0.5),
+            shade: 0.16 + 0.66 * lift + 0.2 * (swell - 0.5),
             opacity: 0.5,
         }
     }
@@ -162,7 +162,7 @@ impl Front {
         let roof = 0.98 + 0.03 * ahead - 0.12 * (1.0 - taper(along));
         Puff {
             centre: [
-                along * self.length * (0.46 + 0.04 * ahead),
+                along * self.length * (0.42 + 0.08 * ahead),
                 self.base + (self.top - self.base) * (roof - thickness * (1.0 - up)),
                 (ahead * reach - 0.25) * self.depth,
             ],
