@@ -17,11 +17,12 @@ pub use surface::Surface;
 pub use tank::{Parcel, Tank, TankError, TankSettings};
 
 use crate::Width;
+use crate::range::within;
 use basin::Basin;
 use wind::Wind;
 
 /// What a [`Liquid`] is made from. A value out of its range counts as the nearest one in it, and
-/// NaN as the default.
+/// NaN as zero.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LiquidSettings {
     /// From 1 to [`Liquid::MOST_PARTICLES`].
@@ -49,13 +50,11 @@ impl Default for LiquidSettings {
 
 impl LiquidSettings {
     fn within_limits(&self) -> Self {
-        let usual = Self::default();
-        let or = |value: f32, usual: f32| if value.is_nan() { usual } else { value };
         Self {
             particles: self.particles.clamp(1, Liquid::MOST_PARTICLES),
-            size: [0, 1, 2].map(|axis| or(self.size[axis], usual.size[axis]).clamp(1e-3, 1e6)),
-            gravity: [0, 1, 2].map(|a| or(self.gravity[a], usual.gravity[a]).clamp(-1e4, 1e4)),
-            viscosity: or(self.viscosity, usual.viscosity).max(0.0),
+            size: self.size.map(|side| within(side, 1e-3, 1e6)),
+            gravity: self.gravity.map(|pull| within(pull, -1e4, 1e4)),
+            viscosity: within(self.viscosity, 0.0, f32::MAX),
         }
     }
 }
@@ -105,9 +104,7 @@ impl Liquid {
 
     /// Moves on by `dt` seconds, a minute at most, under the level part of `wind` (m/s).
     pub fn step(&mut self, dt: f32, wind: [f32; 3]) {
-        if dt > 0.0 {
-            self.owed += f64::from(dt.min(Self::LONGEST_STEP) * self.rate);
-        }
+        self.owed += f64::from(within(dt, 0.0, Self::LONGEST_STEP) * self.rate);
         let due = (self.owed + 0.5).floor();
         self.owed -= due;
         let substeps = self.substeps..self.substeps + due as u64;
@@ -115,6 +112,11 @@ impl Liquid {
         if !substeps.is_empty() {
             self.tank.in_pool(|tank| substeps.for_each(|n| tank.substep(self.wind.push(wind, n))));
         }
+    }
+
+    /// The number of substeps taken so far.
+    pub fn substeps(&self) -> u64 {
+        self.substeps
     }
 
     /// The number of particles.

@@ -10,6 +10,7 @@ use super::order::Blocks;
 use super::slab::Slab;
 use super::transfer::{Material, STRETCH};
 use crate::Width;
+use crate::digest::hash_floats;
 
 /// The most cells that sound may cross in a substep. A lone particle is stable up to 1/√3.
 pub(super) const COURANT: f32 = 0.5;
@@ -256,15 +257,9 @@ impl Tank {
 
 impl Hash for Tank {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        for block in &self.particles.blocks {
-            hasher.write(bytemuck::bytes_of(&block.position));
-            hasher.write(bytemuck::bytes_of(&block.stretch));
-        }
+        hash_floats(bytemuck::cast_slice(&self.particles.blocks), hasher);
         for x in 0..self.grid.shape.sides()[0] {
-            for node in self.grid.wet_plane(x) {
-                // Adding zero drops the sign of a zero, which `max` and `min` leave to the CPU.
-                hasher.write(bytemuck::bytes_of(&node.map(|part| part + 0.0)));
-            }
+            hash_floats(self.grid.wet_plane(x).as_flattened(), hasher);
         }
     }
 }

@@ -6,6 +6,7 @@
 
 use std::cell::Cell;
 
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x4, f32x8, i32x8, prelude::*};
 
 use super::grid::{Node, Shape};
@@ -47,8 +48,8 @@ macro_rules! unrolled {
 }
 
 /// Eight particles. Spare lanes have no mass.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(32))]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C, align(32))]
 pub(super) struct Block {
     pub(super) position: [[f32; LANES]; 3],
     /// Volume over volume at rest: the J of the papers.

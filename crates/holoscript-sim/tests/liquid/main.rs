@@ -1,12 +1,13 @@
 //! A liquid as a world uses it: wind, odd settings, and the same bits everywhere.
 
 mod known_answers;
+#[path = "../machines/mod.rs"]
+mod machines;
 mod reference;
-
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use holoscript_sim::Width;
 use holoscript_sim::liquid::{Liquid, LiquidSettings};
+use machines::{assert_same_bits_on_all, digest};
 
 const TICK: f32 = 1.0 / 60.0;
 
@@ -32,12 +33,6 @@ fn mean_wave_height(settings: &LiquidSettings, speed: f32) -> f32 {
         liquid.wave_height()
     });
     heights.sum::<f32>() / 20.0
-}
-
-fn digest(liquid: &Liquid) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    liquid.hash(&mut hasher);
-    hasher.finish()
 }
 
 #[test]
@@ -91,22 +86,15 @@ fn the_tick_rate_does_not_change_the_liquid() {
 
 #[test]
 fn threads_and_vector_width_do_not_change_a_bit() {
-    let run = |threads: usize, width: Width, wind: f32| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| {
-            // Four slabs, a block that is not full, and time to be sorted again.
-            let settings = LiquidSettings { viscosity: 0.002, ..basin(9_003, [4.0, 0.8, 2.0]) };
-            let mut liquid = Liquid::new(&settings, width);
-            blow(&mut liquid, [wind, 0.0, 10.0], 3);
-            digest(&liquid)
-        })
+    let run = |width, wind| {
+        // Four slabs, a block that is not full, and time to be sorted again.
+        let settings = LiquidSettings { viscosity: 0.002, ..basin(9_003, [4.0, 0.8, 2.0]) };
+        let mut liquid = Liquid::new(&settings, width);
+        blow(&mut liquid, [wind, 0.0, 10.0], 3);
+        liquid
     };
-    let expected = run(1, Width::best(), 40.0);
-    assert_ne!(run(1, Width::best(), 41.0), expected);
-    assert_eq!(run(5, Width::best(), 40.0), expected);
-    for width in Width::available() {
-        assert_eq!(run(2, width, 40.0), expected, "{}", width.name());
-    }
+    assert_same_bits_on_all(|width| run(width, 40.0));
+    assert_ne!(digest(&run(Width::best(), 40.0)), digest(&run(Width::best(), 41.0)));
 }
 
 fn assert_sane(settings: &LiquidSettings) {
