@@ -13,6 +13,7 @@ mod source;
 mod span;
 mod strings;
 mod token;
+mod walk;
 
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, Severity, apply_fixes};
 pub use lexer::{Tokens, tokenize};
@@ -21,3 +22,4 @@ pub use quantity::{Dimension, Quantity, Unit};
 pub use source::{Position, Source, Sources};
 pub use span::Span;
 pub use token::{Keyword, Token, TokenKind};
+pub use walk::Element;
