@@ -90,7 +90,7 @@ fn a_flag_hangs_still_until_the_wind_returns() {
         let substeps = flag.substeps();
         assert_eq!(liveliness(&mut flag, &wind([0.0; 3])), 0.0);
         assert_eq!(flag.substeps(), substeps);
-        assert!(flag.max_stretch() < 0.15, "{side}, {stiffness}: {}", flag.max_stretch());
+        assert!(flag.max_stretch() < 0.1, "{side}, {stiffness}: {}", flag.max_stretch());
         run(&mut flag, 3.0, &wind([4.0, 0.0, 0.0]));
         assert!(flag.centre()[0] > 0.6, "{side}, {stiffness}");
     }

@@ -207,5 +207,5 @@ fn compliance(settings: &ClothSettings, grid: &Grid) -> [f32; 3] {
     };
     settings
         .manual
-        .map_or_else(|| [0.0, link(2.0, 20.0), link(0.5, 16.0)], |manual| manual.compliance)
+        .map_or_else(|| [0.0, link(2.5, 13.0), link(0.8, 9.0)], |manual| manual.compliance)
 }

@@ -26,9 +26,6 @@ const NEAR_TEARING: f32 = 0.2;
 /// The stretch beyond which threads are shortened at the end of a slice.
 const MAX_STRAIN: f32 = 0.075;
 
-/// The same in air slower than 1 m/s, where shortening would keep a cloth from coming to rest.
-const MAX_STRAIN_AT_REST: f32 = 0.2;
-
 /// How the world moves through the cloth's frame in each substep.
 #[derive(Clone, Copy)]
 struct Drift {
@@ -166,10 +163,7 @@ impl Cloth {
         if near_tearing {
             self.tear(self.pace.inertia(flow));
         } else if self.settings.manual.is_none() && self.tears.count() == 0 {
-            self.limit_strain(
-                if flow < 1.0 { MAX_STRAIN_AT_REST } else { MAX_STRAIN },
-                8 + 2 * substeps,
-            );
+            self.limit_strain(8 + 2 * substeps);
         }
     }
 
@@ -252,14 +246,14 @@ impl Cloth {
 
     /// Spreads out the stretch that gathers where a cloth cracks like a whip or hangs from a corner
     /// (Provot 1995), and leaves velocities as they are.
-    fn limit_strain(&mut self, limit: f32, most_sweeps: u32) {
-        let overstretched = |cloth: &Self| cloth.strain().iter().any(|&strain| strain > limit);
+    fn limit_strain(&mut self, most_sweeps: u32) {
+        let overstretched = |cloth: &Self| cloth.strain().iter().any(|&strain| strain > MAX_STRAIN);
         if !overstretched(self) {
             return;
         }
         self.spare.copy_from_slice(&self.now);
         for _ in 0..most_sweeps {
-            dispatch!(self.width.level(), simd => self.links.shorten(simd, 0.5 * limit, &mut self.now));
+            dispatch!(self.width.level(), simd => self.links.shorten(simd, 0.5 * MAX_STRAIN, &mut self.now));
             if !overstretched(self) {
                 break;
             }
