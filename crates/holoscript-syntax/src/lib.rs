@@ -5,6 +5,7 @@ pub mod ast;
 mod brackets;
 pub mod codes;
 mod diagnostic;
+mod format;
 mod lexer;
 pub mod limits;
 mod parser;
@@ -16,6 +17,7 @@ mod token;
 mod walk;
 
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, Severity, apply_fixes};
+pub use format::format;
 pub use lexer::{Tokens, tokenize};
 pub use parser::{Parsed, parse, parse_at};
 pub use quantity::{Dimension, Quantity, Unit};
