@@ -236,11 +236,13 @@ impl Plane<'_> {
     /// Turns momentum into velocity, and adds the forces.
     fn accelerate(&mut self, Forces { gravity, wind }: Forces) {
         let line = self.line();
+        // Treating the density like the rest makes each node one vector operation.
+        let pull = [gravity[0], gravity[1], gravity[2], 0.0];
+        let most = [SPEED_LIMIT, SPEED_LIMIT, SPEED_LIMIT, f32::MAX];
         for node in self.nodes.iter_mut() {
             let lightness = 1.0 / node[3].max(LEAST_MASS);
-            for axis in 0..3 {
-                node[axis] = node[axis] * lightness + gravity[axis];
-            }
+            let scale = [lightness, lightness, lightness, 1.0];
+            *node = std::array::from_fn(|part| node[part] * scale[part] + pull[part]);
         }
         if let Some(wind) = wind.get(self.x * line..(self.x + 1) * line) {
             for first in (0..self.nodes.len()).step_by(line) {
@@ -254,9 +256,7 @@ impl Plane<'_> {
             }
         }
         for node in self.nodes.iter_mut() {
-            for speed in &mut node[..3] {
-                *speed = speed.clamp(-SPEED_LIMIT, SPEED_LIMIT);
-            }
+            *node = std::array::from_fn(|part| node[part].max(-SPEED_LIMIT).min(most[part]));
         }
     }
 

@@ -32,8 +32,8 @@ pub struct LiquidSettings {
     pub size: [f32; 3],
     /// In m/s², up to 10,000 along each axis. Wind raises waves only if it has a downward part.
     pub gravity: [f32; 3],
-    /// Kinematic, in m²/s. The grid damps motion too, and can take only so much: in the default
-    /// basin 0.001 is like water, 0.1 like syrup, and anything over 1 counts as 1.
+    /// Kinematic, in m²/s. It adds to the grid's own damping, up to the most that a substep can
+    /// take: about 1 in the default basin.
     pub viscosity: f32,
 }
 
@@ -62,8 +62,17 @@ impl LiquidSettings {
 /// A basin of liquid that starts at rest. It picks its own grid, stiffness and substep.
 ///
 /// The substep is fixed, so the liquid behaves alike at every tick rate. A basin so fine that it
-/// needs more than 1,920 substeps a second (50,000 particles in a box of half a metre) takes that
+/// needs more than 1,920 substeps a second (50,000 particles in a box of 10 cm) takes that
 /// many, and moves in slow motion.
+///
+/// ```
+/// use holoscript_sim::{Width, liquid::{Liquid, LiquidSettings}};
+///
+/// let pond = LiquidSettings { particles: 4_000, size: [3.0, 1.0, 2.0], ..Default::default() };
+/// let mut pond = Liquid::new(&pond, Width::best());
+/// pond.step(2.0, [8.0, 0.0, 0.0]);
+/// assert!(pond.wave_height() > 0.05);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Liquid {
     tank: Tank,
@@ -105,6 +114,7 @@ impl Liquid {
     /// Moves on by `dt` seconds, a minute at most, under the level part of `wind` (m/s).
     pub fn step(&mut self, dt: f32, wind: [f32; 3]) {
         self.owed += f64::from(within(dt, 0.0, Self::LONGEST_STEP) * self.rate);
+        let wind = wind.map(|speed| within(speed, -1e6, 1e6));
         let due = (self.owed + 0.5).floor();
         self.owed -= due;
         let substeps = self.substeps..self.substeps + due as u64;

@@ -1,6 +1,6 @@
 //! Measures a liquid from the density on its grid: the height of its surface, and its volume.
 
-use super::grid::{Grid, Shape};
+use super::grid::Grid;
 
 /// A node is under the surface when its neighbours are all denser than this.
 const SUBMERGED: f32 = 0.6;
@@ -66,7 +66,7 @@ fn inside(node: usize, walls: [usize; 2]) -> f64 {
 /// The cells that the liquid fills, judged from where its particles are. A submerged node counts
 /// whole, however many or few crowd it; the surface and the spray count by their mass.
 pub(super) fn volume(grid: &Grid) -> f64 {
-    let shape: Shape = grid.shape;
+    let shape = grid.shape;
     let [plane, line, _] = shape.strides();
     let [walls_x, [floor, _], walls_z] = [0, 1, 2].map(|axis| shape.walls(axis));
     let mut total = 0.0;

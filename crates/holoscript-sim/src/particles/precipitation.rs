@@ -20,6 +20,9 @@ const GRAVITY: f32 = 9.81;
 /// The smallest and the largest particles fall at these times the speed of their kind.
 const SPREAD: [f32; 2] = [0.7, 1.3];
 
+/// A swing goes up and down by this part of what it goes from side to side.
+const BOB: f32 = 0.3;
+
 /// What falls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PrecipitationKind {
@@ -124,11 +127,11 @@ impl Air {
         let flutter = self.kind.flutter().0;
         let (sine, cosine) = (swing(phase), swing(wrap(phase + 0.25)));
         // The size gives each its own ellipse, and its own way round it.
-        let twist = (size - 1.0) * (flutter / (SPREAD[1] - 1.0));
+        let twist = (size - 1.0) * (2.0 * flutter / (SPREAD[1] - 1.0));
         [
             sine * flutter + self.drift[0],
-            cosine * (0.3 * flutter) - size * self.kind.fall_speed() + self.drift[1],
-            cosine * twist * 1.7 + self.drift[2],
+            cosine * (BOB * flutter) - size * self.kind.fall_speed() + self.drift[1],
+            cosine * twist + self.drift[2],
         ]
     }
 
@@ -149,7 +152,7 @@ impl Air {
             let laps = place[1].floor();
             pack.place[0] = wrap(place[0] + laps * phase).into();
             pack.place[1] = (place[1] - laps).into();
-            pack.place[2] = wrap(place[2] + laps * size * 5.0).into();
+            pack.place[2] = wrap(place[2] + laps * size).into();
             pack.phase = wrap(phase + (2.0 - size) * swings).into();
         }
     }
