@@ -1,4 +1,19 @@
-//! The names that the language itself provides, in the one table that defines and documents them.
+//! The functions and methods that the language itself provides.
+
+mod call;
+mod json;
+mod list;
+mod map;
+mod numeric;
+mod table;
+mod text;
+mod walk;
+
+pub(crate) use self::call::Call;
+pub use self::table::BUILTINS;
+use crate::heap::Flavour;
+use crate::value::Tag;
+use crate::{Heap, Result, Value};
 
 /// A function or a constant that all code can use.
 #[derive(Debug)]
@@ -9,6 +24,75 @@ pub struct Builtin {
     pub signature: &'static str,
     /// What it gives, in a sentence.
     pub doc: &'static str,
+    pub(crate) body: Body,
+}
+
+pub(crate) type Native = fn(&mut Call) -> Result<Value>;
+
+/// A function of numbers alone is compiled to one instruction.
+#[derive(Debug)]
+pub(crate) enum Body {
+    Constant(f64),
+    Unary(fn(f64) -> f64),
+    /// Takes radians.
+    OfAngle(fn(f64) -> f64),
+    Binary(fn(f64, f64) -> f64),
+    Ternary(fn(f64, f64, f64) -> f64),
+    /// Takes any number of arguments, and gives the first field for none.
+    Fold(f64, fn(f64, f64) -> f64),
+    Native(Native),
+}
+
+impl Body {
+    pub(crate) fn run(&self, call: &mut Call) -> Result<Value> {
+        Ok(Value::from(match *self {
+            Self::Constant(number) => number,
+            Self::Unary(function) => function(call.number(0)?),
+            Self::OfAngle(function) => function(call.heap().to_radians(call.argument(0))?),
+            Self::Binary(function) => function(call.number(0)?, call.number(1)?),
+            Self::Ternary(function) => function(call.number(0)?, call.number(1)?, call.number(2)?),
+            Self::Fold(start, function) => (0..call.arguments.len())
+                .try_fold(start, |total, index| Ok(function(total, call.number(index)?)))?,
+            Self::Native(function) => return function(call),
+        }))
+    }
+}
+
+/// What one method name means for each kind of value, which is looked up when code is compiled.
+#[derive(Clone, Copy)]
+pub(crate) struct Methods {
+    list: Option<Native>,
+    text: Option<Native>,
+    number: Option<Native>,
+    /// Of a `Map` or a `Set`.
+    collection: Option<Native>,
+    any: Option<Native>,
+}
+
+impl Methods {
+    pub(crate) fn named(name: &str) -> Self {
+        let any: Option<Native> = match name {
+            "toString" => Some(|call| call.with(|realm, receiver| realm.text_value(receiver))),
+            "hasOwnProperty" => Some(map::has),
+            _ => None,
+        };
+        let list = list::method(name).or_else(|| walk::method(name));
+        let (text, number) = (text::method(name), numeric::method(name));
+        Self { list, text, number, collection: map::method(name), any }
+    }
+
+    #[inline]
+    pub(crate) fn of(&self, heap: &Heap, receiver: Value) -> Option<Native> {
+        let own = match heap.table(receiver).map(|table| table.flavour) {
+            Some(Flavour::Map | Flavour::Set) => self.collection,
+            _ if receiver.is(Tag::List) => self.list,
+            _ if receiver.is_text() => self.text,
+            _ if heap.number(receiver).is_some() => self.number,
+            _ if receiver == Value::NULL => return None,
+            _ => None,
+        };
+        own.or(self.any)
+    }
 }
 
 /// Whether `word` is a built-in, or like `Math` holds some.
@@ -22,172 +106,4 @@ pub(crate) fn members(space: &str) -> impl Iterator<Item = (usize, &'static str)
     BUILTINS.iter().enumerate().filter_map(move |(index, builtin)| {
         Some((index, builtin.name.strip_prefix(space)?.strip_prefix('.')?))
     })
-}
-
-macro_rules! builtins {
-    ($(#[doc = $doc:literal] $name:literal $(($($parameters:tt)*))?;)+) => {
-        /// Every built-in.
-        pub static BUILTINS: &[Builtin] = &[$(Builtin {
-            name: $name,
-            signature: concat!($name, $("(", stringify!($($parameters)*), ")")?),
-            doc: $doc.trim_ascii_start(),
-        }),+];
-    };
-}
-
-builtins! {
-    /// The absolute value.
-    "Math.abs"(x);
-    /// The arc cosine, in radians.
-    "Math.acos"(x);
-    /// The arc sine, in radians.
-    "Math.asin"(x);
-    /// The arc tangent, in radians.
-    "Math.atan"(x);
-    /// The angle of the point (x, y), in radians.
-    "Math.atan2"(y, x);
-    /// The cube root.
-    "Math.cbrt"(x);
-    /// Rounds up.
-    "Math.ceil"(x);
-    /// The cosine of an angle in radians, or of one written with its unit.
-    "Math.cos"(angle);
-    /// The hyperbolic cosine.
-    "Math.cosh"(x);
-    /// e to the power x.
-    "Math.exp"(x);
-    /// Rounds down.
-    "Math.floor"(x);
-    /// Rounds to the nearest 32-bit float.
-    "Math.fround"(x);
-    /// The square root of the sum of the squares.
-    "Math.hypot"(...values);
-    /// Multiplies as 32-bit integers.
-    "Math.imul"(a, b);
-    /// The natural logarithm.
-    "Math.log"(x);
-    /// The logarithm to base 10.
-    "Math.log10"(x);
-    /// The logarithm to base 2.
-    "Math.log2"(x);
-    /// The largest of the numbers.
-    "Math.max"(...values);
-    /// The smallest of the numbers.
-    "Math.min"(...values);
-    /// x to the power y.
-    "Math.pow"(x, y);
-    /// A number from 0 up to 1, drawn from the world's seed.
-    "Math.random"();
-    /// Rounds to the nearest whole number, and halves upwards.
-    "Math.round"(x);
-    /// -1, 0 or 1.
-    "Math.sign"(x);
-    /// The sine of an angle in radians, or of one written with its unit.
-    "Math.sin"(angle);
-    /// The hyperbolic sine.
-    "Math.sinh"(x);
-    /// The square root.
-    "Math.sqrt"(x);
-    /// The tangent of an angle in radians, or of one written with its unit.
-    "Math.tan"(angle);
-    /// The hyperbolic tangent.
-    "Math.tanh"(x);
-    /// Rounds towards zero.
-    "Math.trunc"(x);
-    /// The base of natural logarithms.
-    "Math.E";
-    /// The natural logarithm of 2.
-    "Math.LN2";
-    /// The natural logarithm of 10.
-    "Math.LN10";
-    /// Half a turn, in radians.
-    "Math.PI";
-    /// The square root of 2.
-    "Math.SQRT2";
-    /// The square root of one half.
-    "Math.SQRT1_2";
-    /// x, kept between low and high.
-    "clamp"(x, low, high);
-    /// The number that lies the fraction t of the way from a to b.
-    "lerp"(a, b, t);
-    /// Not a number.
-    "NaN";
-    /// Larger than every other number.
-    "Infinity";
-    /// Whether the value, read as a number, is NaN.
-    "isNaN"(value);
-    /// Whether the value, read as a number, is finite.
-    "isFinite"(value);
-    /// The whole number at the start of the text.
-    "parseInt"(text, radix);
-    /// The number at the start of the text.
-    "parseFloat"(text);
-    /// The value as a number.
-    "Number"(value);
-    /// Whether the value is a finite number.
-    "Number.isFinite"(value);
-    /// Whether the value is a whole number.
-    "Number.isInteger"(value);
-    /// Whether the value is NaN.
-    "Number.isNaN"(value);
-    /// The number at the start of the text.
-    "Number.parseFloat"(text);
-    /// The whole number at the start of the text.
-    "Number.parseInt"(text, radix);
-    /// The gap between 1 and the next number.
-    "Number.EPSILON";
-    /// The largest whole number up to which all are exact.
-    "Number.MAX_SAFE_INTEGER";
-    /// The smallest whole number down to which all are exact.
-    "Number.MIN_SAFE_INTEGER";
-    /// The largest finite number.
-    "Number.MAX_VALUE";
-    /// Larger than every other number.
-    "Number.POSITIVE_INFINITY";
-    /// Smaller than every other number.
-    "Number.NEGATIVE_INFINITY";
-    /// Whether the value counts as true.
-    "Boolean"(value);
-    /// The value as a string.
-    "String"(value);
-    /// The string of these code points.
-    "String.fromCharCode"(...codes);
-    /// A list of that many nulls.
-    "Array"(length);
-    /// A list of the source's elements, each passed through the function if one is given.
-    "Array.from"(source, function);
-    /// Whether the value is a list.
-    "Array.isArray"(value);
-    /// Copies the entries of each source into the target, and returns the target.
-    "Object.assign"(target, ...sources);
-    /// A list of the map's `[key, value]` pairs.
-    "Object.entries"(map);
-    /// The map itself, which stays changeable.
-    "Object.freeze"(map);
-    /// The map of these `[key, value]` pairs.
-    "Object.fromEntries"(pairs);
-    /// A list of the map's keys.
-    "Object.keys"(map);
-    /// A list of the map's values.
-    "Object.values"(map);
-    /// A table whose keys may be any values.
-    "Map"(pairs);
-    /// A collection that holds each value once.
-    "Set"(values);
-    /// An error to `throw`, with a `name` and a `message`.
-    "Error"(message);
-    /// An error to `throw` about a value of the wrong type.
-    "TypeError"(message);
-    /// An error to `throw` about a value that is out of range.
-    "RangeError"(message);
-    /// The value that the JSON text describes.
-    "JSON.parse"(text);
-    /// The value as JSON text.
-    "JSON.stringify"(value, null, indent);
-    /// The world's clock, in milliseconds.
-    "Date.now"();
-    /// A copy of the value that shares nothing with it.
-    "structuredClone"(value);
-    /// Fails unless the condition holds, showing its operands and the clock.
-    "assert"(condition, message);
 }

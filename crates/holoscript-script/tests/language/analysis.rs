@@ -1,14 +1,9 @@
 //! What the checker is told about code.
 
-use holoscript_script::{Analysis, BUILTINS, Code, analyse};
-use holoscript_syntax::ast::ItemKind;
+use holoscript_script::{Analysis, BUILTINS, analyse};
 
 fn analysed(body: &str) -> Analysis {
-    let parsed = holoscript_syntax::parse(&format!("on_hit(e) {{\n{body}\n}}"));
-    assert_eq!(parsed.diagnostics, []);
-    let ItemKind::Block(block) = &parsed.items[0].kind else { panic!("not a block") };
-    let (parameters, body) = (block.parentheses().cloned(), block.body.items.clone());
-    analyse(&Code { parameters, body, span: block.body.span })
+    analyse(&crate::stage::code(body))
 }
 
 /// Each use as its path, with `$` for the parameter, `=` if written and `(first string)` if called.

@@ -1,0 +1,194 @@
+//! Unary and binary operators.
+
+use std::cmp::Ordering;
+
+use holoscript_syntax::ast::{BinaryOp, UnaryOp};
+use holoscript_syntax::{Dimension, Quantity, Unit};
+
+use super::Realm;
+use crate::heap::{Flavour, check_length};
+use crate::number::{self, to_integer};
+use crate::value::{Kind, Tag};
+use crate::{Failure, Heap, Result, Value};
+
+const TIME: Unit = Unit::Known(Dimension::Time);
+
+fn is_primitive(value: Value) -> bool {
+    !(value.is(Tag::List)
+        || value.is(Tag::Table)
+        || value.is_function()
+        || value.as_node().is_some())
+}
+
+impl Heap {
+    /// `a === b`.
+    #[inline]
+    pub(crate) fn is_same(&self, a: Value, b: Value) -> Result<bool> {
+        if let (Some(a), Some(b)) = (self.number(a), self.number(b)) {
+            return Ok(a == b);
+        }
+        if (a.is(Tag::Text) || b.is(Tag::Text))
+            && let (Some(a), Some(b)) = (self.text(a), self.text(b))
+        {
+            self.spend_bytes(if a.len() == b.len() { a.len() } else { 0 })?;
+            return Ok(a == b);
+        }
+        Ok(a == b)
+    }
+
+    /// `a == b`.
+    fn is_equal(&self, a: Value, b: Value) -> Result<bool> {
+        let converts = |value: Value| is_primitive(value) && value != Value::NULL;
+        if (a.is_text() && b.is_text()) || !converts(a) || !converts(b) {
+            return self.is_same(a, b);
+        }
+        Ok(self.to_number(a)? == self.to_number(b)?)
+    }
+
+    pub(crate) fn order(&self, a: Value, b: Value) -> Result<Option<Ordering>> {
+        if let (Some(a), Some(b)) = (self.text(a), self.text(b)) {
+            self.spend_bytes(a.len().min(b.len()))?;
+            return Ok(Some(a.cmp(b)));
+        }
+        Ok(self.to_number(a)?.partial_cmp(&self.to_number(b)?))
+    }
+
+    /// Applies one of the eight operators that compare.
+    pub(crate) fn compare(&self, op: BinaryOp, a: Value, b: Value) -> Result<bool> {
+        Ok(match op {
+            BinaryOp::StrictEqual => self.is_same(a, b)?,
+            BinaryOp::StrictNotEqual => !self.is_same(a, b)?,
+            BinaryOp::Equal => self.is_equal(a, b)?,
+            BinaryOp::NotEqual => !self.is_equal(a, b)?,
+            BinaryOp::Less => self.order(a, b)?.is_some_and(Ordering::is_lt),
+            BinaryOp::LessOrEqual => self.order(a, b)?.is_some_and(Ordering::is_le),
+            BinaryOp::Greater => self.order(a, b)?.is_some_and(Ordering::is_gt),
+            _ => self.order(a, b)?.is_some_and(Ordering::is_ge),
+        })
+    }
+
+    /// An angle in radians, which is what a bare number is taken to be.
+    pub(crate) fn to_radians(&self, value: Value) -> Result<f64> {
+        match self.quantity(value) {
+            Some(Quantity { value, unit: Unit::Known(Dimension::Angle) }) => Ok(value.to_radians()),
+            _ => self.to_number(value),
+        }
+    }
+
+    pub(crate) fn unary(&mut self, op: UnaryOp, value: Value) -> Result<Value> {
+        Ok(match op {
+            UnaryOp::Not => (!self.is_truthy(value)).into(),
+            UnaryOp::Negate => (-self.to_number(value)?).into(),
+            UnaryOp::BitNot => f64::from(!to_integer(self.to_number(value)?)).into(),
+            UnaryOp::Typeof => self.symbol(match value.kind() {
+                Kind::Number | Kind::Tagged(Tag::Quantity, _) => "number",
+                Kind::Tagged(Tag::Null, _) => "undefined",
+                Kind::Tagged(Tag::Bool, _) => "boolean",
+                _ if value.is_text() => "string",
+                _ if value.is_function() => "function",
+                _ => "object",
+            }),
+            _ => self.to_number(value)?.into(),
+        })
+    }
+
+    fn arithmetic(&mut self, op: BinaryOp, a: Value, b: Value) -> Result<Value> {
+        use BinaryOp::*;
+        let (x, y) = (self.to_number(a)?, self.to_number(b)?);
+        let (i, j) = (to_integer(x), to_integer(y));
+        let value = match op {
+            Add => x + y,
+            Subtract => x - y,
+            Multiply => x * y,
+            Divide => x / y,
+            Remainder => number::remainder(x, y),
+            Power => number::power(x, y),
+            BitAnd => f64::from(i & j),
+            BitOr => f64::from(i | j),
+            BitXor => f64::from(i ^ j),
+            ShiftLeft => f64::from(i.wrapping_shl(j as u32)),
+            ShiftRight => f64::from(i.wrapping_shr(j as u32)),
+            _ => f64::from((i as u32).wrapping_shr(j as u32)),
+        };
+        // `2 * 15s` is still a time, so that a timer does not take it for 30 ms.
+        let is_time = |value| self.quantity(value).is_some_and(|quantity| quantity.unit == TIME);
+        let stays_time = matches!(
+            (op, is_time(a), is_time(b)),
+            (Add | Subtract, true, true)
+                | (Multiply | Divide, true, false)
+                | (Multiply, false, true)
+        );
+        Ok(if stays_time {
+            self.new_quantity(Quantity { value, unit: TIME })
+        } else {
+            value.into()
+        })
+    }
+
+    /// `this.scale * 1.2`.
+    fn scaled(&mut self, op: BinaryOp, vector: Value, factor: Value) -> Option<Value> {
+        let (&[x, y, z], factor) = (self.list(vector)?, self.number(factor)?) else { return None };
+        let parts = [self.number(x)?, self.number(y)?, self.number(z)?];
+        let scale = |part| if op == BinaryOp::Multiply { part * factor } else { part / factor };
+        Some(self.new_vector(parts.map(scale), None))
+    }
+
+    fn range(&mut self, start: Value, end: Value) -> Result<Value> {
+        let start = self.to_number(start)?;
+        let length = (self.to_number(end)? - start).ceil() as usize;
+        check_length(length)?;
+        self.spend(length / 8)?;
+        Ok(self.new_list((0..length).map(|step| (start + step as f64).into()).collect()))
+    }
+
+    fn is_instance(&self, value: Value, kind: Value) -> bool {
+        let flavour = self.table(value).map(|table| table.flavour);
+        match self.text(kind).unwrap_or_default() {
+            "Object" => !is_primitive(value),
+            "Function" => value.is_function(),
+            "Array" => value.is(Tag::List),
+            "Map" => flavour == Some(Flavour::Map),
+            "Set" => flavour == Some(Flavour::Set),
+            "Error" => flavour == Some(Flavour::Error),
+            _ => {
+                flavour == Some(Flavour::Error)
+                    && self.entry(value, crate::heap::symbols::NAME) == Some(kind)
+            }
+        }
+    }
+}
+
+impl Realm<'_> {
+    /// Applies any operator that evaluates both its operands.
+    pub(crate) fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Result<Value> {
+        use BinaryOp::*;
+        let joins = |value: Value| value.is_text() || !is_primitive(value);
+        match op {
+            Add if joins(a) || joins(b) => self.concatenate(&[a, b]),
+            Multiply | Divide if let Some(vector) = self.heap.scaled(op, a, b) => Ok(vector),
+            Equal | NotEqual | StrictEqual | StrictNotEqual | Less | LessOrEqual | Greater
+            | GreaterOrEqual => self.heap.compare(op, a, b).map(Value::from),
+            In => self.has(b, a).map(Value::from),
+            Instanceof => Ok(self.heap.is_instance(a, b).into()),
+            Range => self.heap.range(a, b),
+            _ => self.heap.arithmetic(op, a, b),
+        }
+    }
+
+    /// `key in container`.
+    pub(crate) fn has(&mut self, container: Value, key: Value) -> Result<bool> {
+        if let Some(table) = self.heap.table(container) {
+            let is_record = table.flavour.is_record();
+            let key = if is_record { self.member_key(key)? } else { self.heap.key(key)? };
+            return Ok(self.heap.table(container).is_some_and(|table| table.get(key).is_some()));
+        }
+        if let Some(items) = self.heap.list(container) {
+            let index = self.heap.to_number(key)?;
+            return Ok(index.fract() == 0.0 && (0.0..items.len() as f64).contains(&index));
+        }
+        if container.as_node().is_some() {
+            return Ok(self.get(container, key)? != Value::NULL);
+        }
+        Err(Failure::new(format!("`in` cannot look inside {}", container.noun())))
+    }
+}

@@ -1,0 +1,8 @@
+//! Handler code, analysed and run against a small host.
+
+mod analysis;
+mod generator;
+mod limits;
+mod node_js;
+mod semantics;
+mod stage;
