@@ -4,13 +4,16 @@
 //! threads and at every [`Width`]. Threads come from the ambient rayon pool.
 
 pub mod cloth;
+pub mod clouds;
 mod digest;
+pub mod erosion;
 mod height_field;
 mod lanes;
 pub mod liquid;
 mod noise;
 pub mod particles;
 mod range;
+pub mod terrain;
 
 pub use height_field::HeightField;
 pub use lanes::Width;

@@ -30,6 +30,20 @@ impl Noise {
         let [from, to] = [0, 1].map(|end| self.unit((cell as i64 as u64).wrapping_add(end)));
         2.0 * lerp(from, to, fade((t - cell) as f32)) - 1.0
     }
+
+    /// Gradient noise over the plane, within -1..1, with features about one unit across.
+    pub(crate) fn gradient(self, at: [f32; 2]) -> f32 {
+        let cell = at.map(libm::floorf);
+        let (u, v) = (at[0] - cell[0], at[1] - cell[1]);
+        let [a, b, c, d] = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, z)| {
+            let corner = (cell[0] as i64 + x) + ((cell[1] as i64 + z) << 32);
+            let bits = self.bits(corner as u64);
+            let [along, across] =
+                [bits as i32, (bits >> 32) as i32].map(|part| part as f32 / i32::MAX as f32);
+            along * (u - x as f32) + across * (v - z as f32)
+        });
+        (1.5 * lerp(lerp(a, b, fade(u)), lerp(c, d, fade(u)), fade(v))).clamp(-1.0, 1.0)
+    }
 }
 
 /// The finaliser of SplitMix64 (Steele, Lea and Flood 2014).

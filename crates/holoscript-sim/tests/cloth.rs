@@ -1,6 +1,7 @@
 //! Cloth in wind, under its pins and among obstacles.
 
 mod machines;
+mod odd;
 
 use holoscript_sim::cloth::{
     Cloth, ClothSettings, Manual, Obstacle, Pins, Pose, Shape, Surroundings,
@@ -416,21 +417,16 @@ fn the_packed_solver_agrees_with_plain_xpbd() {
     }
 }
 
-fn odd() -> impl Strategy<Value = f32> {
-    let extremes = [0.0, -1.0, 1e-30, 1e-3, 500.0, 1e6, f32::MAX, f32::INFINITY, f32::NAN];
-    prop_oneof![prop::sample::select(extremes.to_vec()), 0.0_f32..3.0]
-}
-
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(odd::cases(300))]
 
     #[test]
     fn odd_values_leave_a_finite_cloth(
-        [width, height, mass, stiffness, damping, drag, radius, friction] in [(); 8].map(|()| odd()),
+        [width, height, mass, stiffness, damping, drag, radius, friction] in [(); 8].map(|()| odd::number()),
         vertices in [0_usize..10, 0_usize..20],
         pins in prop::sample::select(vec![Pins::NONE, Pins::LEFT, Pins::TOP_LEFT, Pins::LEFT | Pins::RIGHT]),
-        tear_strength in prop::option::of(odd()),
-        steps in prop::collection::vec([(); 6].map(|()| odd()), 3),
+        tear_strength in prop::option::of(odd::number()),
+        steps in prop::collection::vec([(); 6].map(|()| odd::number()), 3),
     ) {
         let mut cloth = cloth(ClothSettings { size: [width, height], vertices, pins, mass, stiffness, damping, drag, tear_strength, ..Default::default() });
         for [dt, wind, gravity, place, turn, speed] in steps {
