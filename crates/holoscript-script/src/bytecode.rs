@@ -1,14 +1,15 @@
 //! Compiled code: the instructions of a register machine.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
 use holoscript_syntax::Span;
 use holoscript_syntax::ast::{BinaryOp, UnaryOp};
 
 use crate::builtins::Methods;
+use crate::lanes::Plan;
 use crate::tree::Walk;
-use crate::{Channel, Failure, Record, Value};
+use crate::{Channel, Failure, Heap, Record, Result, Value};
 
 /// A place in the running function's window of the stack.
 pub(crate) type Register = u16;
@@ -133,6 +134,14 @@ impl Test {
         Some(Self { op, when, jumps: if when { holds } else { holds ^ 0b111 } })
     }
 
+    #[inline(always)]
+    pub(crate) fn jumps_for(self, heap: &Heap, a: Value, b: Value) -> Result<bool> {
+        Ok(match Self::ordering(a, b) {
+            0 => heap.compare(self.op, a, b)? == self.when,
+            ordering => ordering & self.jumps != 0,
+        })
+    }
+
     /// One bit each for less, equal and greater. None is set unless both are numbers other than NaN.
     #[inline(always)]
     pub(crate) fn ordering(a: Value, b: Value) -> u8 {
@@ -173,6 +182,8 @@ pub(crate) struct Function {
     pub captures: Vec<Register>,
     /// Innermost first.
     pub guards: Vec<Guard>,
+    /// How it runs for many nodes at once, if it can.
+    pub plan: OnceCell<Option<Box<Plan>>>,
     pub methods: Vec<Method>,
     pub failures: Vec<Failure>,
     /// The wording and the place of each operand of each `assert`.

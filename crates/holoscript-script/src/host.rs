@@ -80,6 +80,12 @@ pub trait Host {
     /// Reads a [`Binding::Slot`].
     fn load(&mut self, heap: &mut Heap, context: &Context, slot: u32) -> Result<Value>;
 
+    /// Reads a slot for all the contexts of a [`Machine::call_each`], of which this is one. Gives `None`
+    /// unless the value is the same for them all wherever they move, and is not a list or a map.
+    fn load_shared(&mut self, _heap: &mut Heap, _context: &Context, _slot: u32) -> Option<Value> {
+        None
+    }
+
     /// Writes a [`Binding::Slot`].
     fn store(&mut self, heap: &mut Heap, context: &Context, slot: u32, value: Value) -> Result<()>;
 
@@ -105,6 +111,28 @@ pub trait Host {
 
     /// Sets one component of a node's vector to a finite number.
     fn set_axis(&mut self, node: Node, channel: Channel, axis: usize, value: f64) -> Result<()>;
+
+    /// [`Host::axis`] for the node of each context, for which it does not fail.
+    fn read_axes(&self, contexts: &[Context], channel: Channel, axis: usize, out: &mut [Value]) {
+        for (context, value) in contexts.iter().zip(out) {
+            *value = self.axis(context.node, channel, axis).unwrap_or(f64::NAN).into();
+        }
+    }
+
+    /// [`Host::set_axis`] for the node of each context whose bit is set in `chosen`, for which it does
+    /// not fail.
+    fn write_axes(
+        &mut self,
+        contexts: &[Context],
+        channel: Channel,
+        axis: usize,
+        values: &[Value],
+        chosen: u64,
+    ) {
+        for lane in crate::lanes::lanes(chosen) {
+            self.set_axis(contexts[lane].node, channel, axis, values[lane].float()).ok();
+        }
+    }
 
     /// How a node reads in a string.
     fn name(&self, node: Node) -> String;

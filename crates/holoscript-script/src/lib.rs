@@ -16,6 +16,7 @@ mod compile;
 mod failure;
 mod heap;
 mod host;
+mod lanes;
 pub mod limits;
 mod machine;
 mod number;

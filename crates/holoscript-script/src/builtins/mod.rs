@@ -48,7 +48,7 @@ impl Body {
         Ok(Value::from(match *self {
             Self::Constant(number) => number,
             Self::Unary(function) => function(call.number(0)?),
-            Self::OfAngle(function) => function(call.heap().to_radians(call.argument(0))?),
+            Self::OfAngle(function) => function(call.heap().argument(call.argument(0), true)?),
             Self::Binary(function) => function(call.number(0)?, call.number(1)?),
             Self::Ternary(function) => function(call.number(0)?, call.number(1)?, call.number(2)?),
             Self::Fold(start, function) => (0..call.arguments.len())

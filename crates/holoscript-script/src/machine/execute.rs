@@ -4,7 +4,7 @@ use holoscript_syntax::Span;
 use holoscript_syntax::ast::BinaryOp;
 
 use super::Frame;
-use crate::bytecode::{Address, Arguments, Function, Op, Register, Test};
+use crate::bytecode::{Address, Arguments, Function, Op, Register};
 use crate::heap::{Closure, symbols};
 use crate::operations::Realm;
 use crate::run_codes::{ASSERTION_FAILED, UNDEFINED_NAME};
@@ -83,11 +83,7 @@ pub(super) fn execute(
     }
     macro_rules! branch {
         ($test:ident, $a:expr, $b:expr, $target:ident) => {{
-            let jumps = match Test::ordering($a, $b) {
-                0 => attempt!(realm.heap.compare($test.op, $a, $b)) == $test.when,
-                ordering => ordering & $test.jumps != 0,
-            };
-            if jumps {
+            if attempt!($test.jumps_for(realm.heap, $a, $b)) {
                 at = $target as usize;
             }
         }};
@@ -128,12 +124,7 @@ pub(super) fn execute(
             Op::Binary { op, to, a, b } => slowly!(realm.binary(op, r!(a), r!(b)) => to),
             Op::Unary { op, to, a } => slowly!(realm.heap.unary(op, r!(a)) => to),
             Op::Math1 { takes_angle, to, a, function } => {
-                let x = match r!(a).as_float() {
-                    Some(x) => x,
-                    None if takes_angle => attempt!(realm.heap.to_radians(r!(a))),
-                    None => attempt!(realm.heap.to_number(r!(a))),
-                };
-                r!(to) = function(x).into();
+                r!(to) = function(attempt!(realm.heap.argument(r!(a), takes_angle))).into();
             }
             Op::Math2 { to, a, b, function } => {
                 let [x, y] = attempt!(numbers(realm.heap, [r!(a), r!(b)]));

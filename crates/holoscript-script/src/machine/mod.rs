@@ -1,5 +1,6 @@
 //! The interpreter: its stack, its calls, and the way of a failure out of them.
 
+mod each;
 mod execute;
 
 use std::ops::Range;
@@ -8,6 +9,7 @@ use self::execute::{Exit, execute};
 use crate::builtins::{BUILTINS, Call, Native};
 use crate::bytecode::{Address, Arguments, Function, Method, Register};
 use crate::heap::Closure;
+use crate::lanes::Batch;
 use crate::limits::{MAX_DEPTH, MAX_STEPS};
 use crate::operations::Realm;
 use crate::value::Tag;
@@ -32,6 +34,7 @@ pub struct Machine {
     frames: Vec<Frame>,
     /// The frames that belong to earlier calls from the host, which the depth limit leaves out.
     outer_frames: usize,
+    batch: Batch,
 }
 
 struct Frame {
@@ -47,8 +50,8 @@ struct Frame {
 
 impl Default for Machine {
     fn default() -> Self {
-        let (functions, stack, frames) = Default::default();
-        Self { heap: Heap::new(), functions, stack, top: 0, frames, outer_frames: 0 }
+        let (functions, stack, frames, batch) = Default::default();
+        Self { heap: Heap::new(), functions, stack, top: 0, frames, outer_frames: 0, batch }
     }
 }
 

@@ -67,11 +67,15 @@ impl Heap {
         })
     }
 
-    /// An angle in radians, which is what a bare number is taken to be.
-    pub(crate) fn to_radians(&self, value: Value) -> Result<f64> {
+    /// The argument of a function of one number. An angle with a unit becomes radians.
+    #[inline(always)]
+    pub(crate) fn argument(&self, value: Value, is_angle: bool) -> Result<f64> {
         match self.quantity(value) {
-            Some(Quantity { value, unit: Unit::Known(Dimension::Angle) }) => Ok(value.to_radians()),
-            _ => self.to_number(value),
+            Some(Quantity { value, unit: Unit::Known(Dimension::Angle) }) if is_angle => {
+                Ok(value.to_radians())
+            }
+            Some(quantity) => Ok(quantity.value),
+            None => self.to_number(value),
         }
     }
 
@@ -92,7 +96,7 @@ impl Heap {
         })
     }
 
-    fn arithmetic(&mut self, op: BinaryOp, a: Value, b: Value) -> Result<Value> {
+    pub(crate) fn arithmetic(&mut self, op: BinaryOp, a: Value, b: Value) -> Result<Value> {
         use BinaryOp::*;
         let (x, y) = (self.to_number(a)?, self.to_number(b)?);
         let (i, j) = (to_integer(x), to_integer(y));

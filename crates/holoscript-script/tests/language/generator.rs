@@ -92,6 +92,22 @@ const STATEMENT_RULES: &[&str] = &[
     "try { try { throw N; } finally { T } } catch (e) { log(e); }",
 ];
 
+/// The rules for `X`, a value, and `Y`, a statement, of a handler that touches only its own node.
+#[rustfmt::skip]
+const OWN_VALUES: &[&str] = &[
+    "(X + X)", "(X - X)", "(X * X)", "(X / X)", "(X % 3)", "(X + 1)", "(-X)", "(!X)", "(X < X)", "(X & 5)", "(X ?? X)",
+    "(X && X)", "(X ? X : X)", "Math.sin(X)", "Math.min(X, X)", "clamp(X, 0, X)", "(state.a++)", "(v = X)",
+];
+const OWN_LEAVES: &[&str] =
+    &["state.a", "state.a", "state.b", "state.odd", "e", "v", "this.position.y", "I", "0.5", "2s"];
+
+#[rustfmt::skip]
+const OWN_STATEMENTS: &[&str] = &[
+    "state.a = X;", "state.b += X;", "state.odd = X;", "this.position.y = X;", "this.position.x += X;", "v = X;",
+    "if (X > X) { Y Y } else { Y }", "if (X == X || X) { Y }", "if (X <= 1) { Y return; }",
+    "switch (X) { case 1: Y case 'idle': Y break; default: Y }",
+];
+
 struct Generator {
     state: u64,
     text: String,
@@ -123,6 +139,10 @@ impl Generator {
                 ("L", false) => LIST_RULES,
                 ("T", true) => &["log(a);", "b++;", "t += '.';"],
                 ("T", false) => STATEMENT_RULES,
+                ("X", true) => OWN_LEAVES,
+                ("X", false) => OWN_VALUES,
+                ("Y", _) if depth == 0 => &["state.b++;"],
+                ("Y", _) => OWN_STATEMENTS,
                 _ => {
                     self.text += word;
                     continue;
@@ -134,9 +154,17 @@ impl Generator {
     }
 }
 
-pub(crate) fn program(seed: u64) -> String {
+fn generate(seed: u64, rule: &str, depth: u32) -> String {
     let mut generator =
-        Generator { state: seed.wrapping_mul(0x9e37_79b9_7f4a_7c15), text: PRELUDE.into() };
-    generator.expand(&"T\n".repeat(24), 4);
-    generator.text + EPILOGUE
+        Generator { state: seed.wrapping_mul(0x9e37_79b9_7f4a_7c15), text: String::new() };
+    generator.expand(rule, depth);
+    generator.text
+}
+
+pub(crate) fn program(seed: u64) -> String {
+    [PRELUDE, &generate(seed, &"T\n".repeat(24), 4), EPILOGUE].concat()
+}
+
+pub(crate) fn self_contained_handler(seed: u64) -> String {
+    generate(seed, "let v = 1; Y Y Y Y", 3)
 }

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod generator;
+mod lanes;
 mod limits;
 mod node_js;
 mod semantics;

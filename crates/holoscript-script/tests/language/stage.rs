@@ -1,4 +1,4 @@
-//! A host with one node, a `state` and a `log`.
+//! A host with a `log`, and nodes that have a position and a `state`.
 
 use holoscript_script::{Binding, Channel, Code, Compiled, Context, Failure, Heap, Host, Linker};
 use holoscript_script::{Machine, Node, Record, Result, Value};
@@ -21,8 +21,9 @@ const HEADER: &str = "on_hit(e) {\n";
 #[derive(Default)]
 pub(crate) struct Stage {
     pub log: Vec<String>,
-    pub position: [f64; 3],
-    state: Value,
+    /// Those of each node.
+    pub positions: Vec<[f64; 3]>,
+    pub states: Vec<Value>,
 }
 
 impl Linker for Stage {
@@ -69,25 +70,28 @@ impl Host for Stage {
 
     fn get(&mut self, heap: &mut Heap, node: Node, key: Value) -> Result<Value> {
         Ok(match heap.text(key) {
-            Some("position") => heap.new_vector(self.position, Some((node, Channel::Position))),
+            Some("position") => {
+                heap.new_vector(self.positions[node.0 as usize], Some((node, Channel::Position)))
+            }
             _ => Value::NULL,
         })
     }
 
-    fn set(&mut self, heap: &mut Heap, _: Node, key: Value, value: Value) -> Result<()> {
+    fn set(&mut self, heap: &mut Heap, node: Node, key: Value, value: Value) -> Result<()> {
         if heap.text(key) != Some("position") {
             return Err(Failure::new("no such property"));
         }
-        self.position = heap.vector(value, self.position, "position")?;
+        self.positions[node.0 as usize] =
+            heap.vector(value, self.positions[node.0 as usize], "position")?;
         Ok(())
     }
 
-    fn axis(&self, _: Node, _: Channel, axis: usize) -> Result<f64> {
-        Ok(self.position[axis])
+    fn axis(&self, node: Node, _: Channel, axis: usize) -> Result<f64> {
+        Ok(self.positions[node.0 as usize][axis])
     }
 
-    fn set_axis(&mut self, _: Node, _: Channel, axis: usize, value: f64) -> Result<()> {
-        self.position[axis] = value;
+    fn set_axis(&mut self, node: Node, _: Channel, axis: usize, value: f64) -> Result<()> {
+        self.positions[node.0 as usize][axis] = value;
         Ok(())
     }
 
@@ -104,7 +108,7 @@ impl Host for Stage {
     }
 
     fn trace(&self, visit: &mut dyn FnMut(Value)) {
-        visit(self.state);
+        self.states.iter().copied().for_each(visit);
     }
 }
 
@@ -115,16 +119,22 @@ pub(crate) struct Play {
 }
 
 impl Play {
+    /// The context of the node of that number, which is made if it is the next.
+    pub(crate) fn context(&mut self, node: usize) -> Context {
+        if node == self.stage.states.len() {
+            self.stage.states.push(self.machine.heap.new_map(0));
+            self.stage.positions.push([0.0; 3]);
+        }
+        let records = [self.stage.states[node], Value::NULL, Value::NULL];
+        Context { node: Node(node as u64), owner: 0, records }
+    }
+
     pub(crate) fn compile(&mut self, body: &str) -> Compiled {
         self.machine.compile(&code(body), &mut self.stage)
     }
 
     pub(crate) fn call(&mut self, code: Compiled) -> std::result::Result<(), Box<Diagnostic>> {
-        if self.stage.state == Value::NULL {
-            self.stage.state = self.machine.heap.new_map(0);
-        }
-        let records = [self.stage.state, Value::NULL, Value::NULL];
-        let context = Context { records, ..Context::default() };
+        let context = self.context(0);
         let outcome = self.machine.call(&mut self.stage, code, &context, &[]);
         outcome.map(drop).map_err(|failure| Box::new(failure.into_diagnostic()))
     }
