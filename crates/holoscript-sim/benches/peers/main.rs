@@ -7,6 +7,7 @@
 
 mod cloth;
 mod erosion;
+mod liquid;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -140,8 +141,10 @@ fn run() -> Result<bool, Box<dyn Error>> {
     if !benchmarking {
         return Ok(true);
     }
-    let mut workloads: Vec<_> =
-        [cloth::workloads(), erosion::workloads()].into_iter().flatten().collect();
+    let mut workloads: Vec<_> = [liquid::workloads(), cloth::workloads(), erosion::workloads()]
+        .into_iter()
+        .flatten()
+        .collect();
     workloads.retain(|workload| workload.name.contains(&filter));
     if workloads.is_empty() {
         return Err(format!("no workload's name contains {filter:?}").into());
