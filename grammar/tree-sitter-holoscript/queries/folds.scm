@@ -1,0 +1,1 @@
+[(body) (list) (arguments) (template) (comment)] @fold
