@@ -16,14 +16,14 @@ const MIN_RATE: f32 = 3.0 * 60.0;
 const TETHERED_STRETCH: f32 = 0.15;
 const UNTETHERED_STRETCH: f32 = 0.03;
 
-/// The same for weight alone, which gathers at the highest pin.
+/// The same for weight alone, which in still air gathers at the highest pin.
 const HANGING_STRETCH: f32 = 0.09;
 
 /// The share of the pressure on a flat plate that a fluttering cloth turns into tension.
 const FLUTTER_LOAD: f32 = 0.1;
 
 /// A cloth with fewer links than this from pin to edge is meant to be cheap, and is allowed more
-/// stretch in proportion.
+/// stretch.
 const FULL_DETAIL: f32 = 40.0;
 
 /// Half of air's density times the drag coefficient of a flat plate, in kg/m³.
@@ -84,8 +84,8 @@ impl Pace {
         } else {
             (UNTETHERED_STRETCH, 1.0)
         };
-        let flying = detail * (2.0 * load * self.reach / stretch + flow * flow);
-        let hanging = 2.0 * gravity * self.reach / HANGING_STRETCH;
+        let flying = detail * detail.sqrt() * (2.0 * load * self.reach / stretch + flow * flow);
+        let hanging = 2.0 * gravity * self.reach / HANGING_STRETCH / (1.0 + flow / BREEZE);
         flying.max(hanging).sqrt() / self.spacing
     }
 
