@@ -1,0 +1,500 @@
+//! Reads the items of one file as definitions: which are nodes, traits, state, code and data.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use holoscript_script::Code;
+use holoscript_syntax::ast::{
+    self, Block, Command, Expr, ExprKind, HeaderPart, Import, Item, ItemKind, Let, LetKeyword,
+    Name, Property,
+};
+use holoscript_syntax::{Element, Span};
+use smol_str::SmolStr;
+
+use super::NODE_KEYS;
+use super::data::Reader;
+use super::definition::Definition;
+use super::routines::{self, Written, word_of};
+use super::templates::Template;
+use crate::spelling::{near_misses, suggest};
+use crate::{Data, DataBlock, Map, Role, Routine, TraitSchema, TraitUse, Value, codes, snake_case};
+
+/// What files declare for the whole world, wherever in them it is written.
+#[derive(Default)]
+pub(super) struct Declarations {
+    pub(super) templates: Vec<Template>,
+    pub(super) traits: Vec<TraitSchema>,
+    /// Every handler, function and test.
+    pub(super) routines: Vec<Arc<Routine>>,
+    /// Each `emit`: the event if it is a literal, and its data if that is a map.
+    pub(super) emits: Vec<(Option<Name>, Option<Value>)>,
+}
+
+pub(super) struct Gatherer<'a> {
+    pub(super) reader: Reader<'a>,
+    pub(super) comments: &'a [Span],
+    pub(super) declarations: &'a mut Declarations,
+    pub(super) imports: Vec<Import>,
+    /// The body being read, which is where the templates in it are seen first.
+    pub(super) around: Span,
+}
+
+/// Blocks that are another way to write a key of the node.
+const KEY_BLOCKS: [&str; 5] = ["transform", "mesh", "material", "geometry", "shape"];
+const OTHER_KINDS: [&str; 6] = ["template", "trait", "state", "logic", "test", "function"];
+
+impl Gatherer<'_> {
+    /// Adds the items of a body to a definition.
+    pub(super) fn body(&mut self, items: &[Item], span: Span, into: &mut Definition) {
+        let outer = std::mem::replace(&mut self.around, span);
+        let (mut statements, mut constants) = (Vec::new(), Vec::new());
+        for item in items {
+            self.item(item, into, &mut statements, &mut constants);
+        }
+        if let Some(start_up) = routines::start_up(statements) {
+            self.add_routine(start_up, into);
+        }
+        for name in constants {
+            self.reader.constants[&name].pop();
+        }
+        self.around = outer;
+    }
+
+    fn item(
+        &mut self,
+        item: &Item,
+        into: &mut Definition,
+        statements: &mut Vec<Item>,
+        constants: &mut Vec<SmolStr>,
+    ) {
+        let written = match &item.kind {
+            ItemKind::Property(property) => routines::of_property(property, item.span),
+            ItemKind::Block(block) if Role::of(&block.kind.text).is_none() => {
+                routines::of_block(block, item.span)
+            }
+            ItemKind::Trait(used) => routines::of_trait(used),
+            ItemKind::Expression(expr) => routines::of_call(expr),
+            _ => None,
+        };
+        if let Some(written) = written {
+            return self.add_routine(written, into);
+        }
+        match &item.kind {
+            ItemKind::Property(property) => self.property(property, into),
+            ItemKind::Trait(used) => self.trait_use(used, into),
+            ItemKind::Block(block) => self.block(block, item.span, into),
+            ItemKind::Command(command) => self.command(command, item.span, into),
+            ItemKind::Let(declaration) => {
+                self.declaration(declaration, item.span, into, statements, constants)
+            }
+            ItemKind::Import(import) => self.imports.push(Import::clone(import)),
+            ItemKind::Export(inner) => self.item(inner, into, statements, constants),
+            ItemKind::Expression(expr) if !has_effect(expr, into) => self.leftover(item, into),
+            ItemKind::Error => {}
+            _ => statements.push(item.clone()),
+        }
+    }
+
+    pub(super) fn property(&mut self, Property { key, value }: &Property, into: &mut Definition) {
+        match (&*snake_case(&key.text), &value.kind) {
+            ("traits", ExprKind::List(listed))
+                if listed.iter().all(|one| word_of(one).is_some()) =>
+            {
+                for one in listed {
+                    match (&one.kind, word_of(one)) {
+                        (ExprKind::Trait(used), _) => self.trait_use(used, into),
+                        (_, name) => {
+                            into.traits.extend(name.map(|name| unchecked(&name, Map::default())))
+                        }
+                    }
+                }
+            }
+            ("using", _) if let Some(name) = word_of(value) => into.using.push(name),
+            _ => {
+                let value = self.reader.value(value);
+                self.set(key, value, into);
+            }
+        }
+    }
+
+    fn set(&mut self, key: &Name, value: Value, into: &mut Definition) {
+        match (&*snake_case(&key.text), &value.data) {
+            ("state", Data::Map(state)) => into.behaviour_mut().state.merge(state),
+            ("transform" | "properties", Data::Map(keys)) => into.properties.merge(keys),
+            _ => self.reader.insert(&mut into.properties, key, value),
+        }
+    }
+
+    pub(super) fn trait_use(&mut self, used: &ast::Trait, into: &mut Definition) {
+        let (mut keys, mut values) = (Map::default(), Vec::new());
+        for item in used.arguments.iter().chain(&used.body).flat_map(|body| &body.items) {
+            match &item.kind {
+                _ if self.reader.entry(&mut keys, item) => {}
+                ItemKind::Expression(expr) => values.push(self.reader.value(expr)),
+                _ => values.push(Value {
+                    data: Data::Source(self.reader.verbatim(item.span)),
+                    span: item.span,
+                }),
+            }
+        }
+        values.extend(used.values.iter().map(|value| self.reader.value(value)));
+        if let Some(first) = values.first().map(|value| value.span) {
+            keys.set(super::POSITIONAL, Value { span: first, ..values.into_iter().collect() });
+        }
+        into.traits.push(unchecked(&used.name, keys));
+    }
+
+    fn block(&mut self, block: &Block, span: Span, into: &mut Definition) {
+        let kind = snake_case(&block.kind.text);
+        let (name, items) = (name_in(&block.header), &block.body.items);
+        if let Some(role) = Role::of(&kind) {
+            let node = self.definition(block, kind, role);
+            return into.children.push(Rc::new(node));
+        }
+        let is_material = kind == "material" || kind.ends_with("_material");
+        match (&*kind, name) {
+            ("template", Some(name)) => {
+                let definition = self.definition(block, kind, Role::Object);
+                self.declarations.templates.push(Template::new(
+                    name.clone(),
+                    self.around,
+                    definition,
+                ));
+            }
+            ("trait", _) => self.user_trait(block, span),
+            ("logic", _) => self.body(items, self.around, into),
+            ("test", Some(name)) => {
+                let code = Code { parameters: None, body: items.clone(), span };
+                into.tests.push(self.routine(name.clone(), code));
+            }
+            ("state", None) => {
+                let mut state = Map::default();
+                let others: Vec<_> =
+                    items.iter().filter(|item| !self.state_entry(&mut state, item)).collect();
+                into.behaviour_mut().state.merge(&state);
+                others.into_iter().for_each(|item| self.leftover(item, into));
+            }
+            ("state", Some(name)) if let Some(state) = self.reader.map(items) => {
+                self.reader.insert(
+                    &mut into.behaviour_mut().variables,
+                    name,
+                    Value { data: Data::Map(state), span },
+                );
+            }
+            (_, Some(name)) if is_material => {
+                let data = self.reader.block(block);
+                let mut definition =
+                    Definition::new(kind, Role::Object, Some(name.text.clone()), name.span);
+                definition
+                    .properties
+                    .set("material", Value { data: Data::Map(data.properties.clone()), span });
+                self.declarations.templates.push(Template::new(
+                    name.clone(),
+                    self.around,
+                    definition,
+                ));
+                into.data.push(Arc::new(data));
+            }
+            (_, None)
+                if KEY_BLOCKS.contains(&&*kind)
+                    && block.header.is_empty()
+                    && let Some(keys) = self.reader.map(items) =>
+            {
+                self.set(&block.kind, Value { data: Data::Map(keys), span: block.body.span }, into);
+            }
+            _ => {
+                let kinds =
+                    Role::WORDS.iter().map(|word| word.0).chain(OTHER_KINDS).chain(KEY_BLOCKS);
+                let meant = near_misses(
+                    &kind,
+                    kinds.filter(|known| known.len() > 4 && kind.strip_suffix('s') != Some(known)),
+                );
+                if !meant.is_empty()
+                    && !meant.contains(&&*kind)
+                    && kind != "stage"
+                    && kind != "stats"
+                {
+                    let message = format!(
+                        "`{}` is not a kind of node, so this block is only data",
+                        block.kind.text
+                    );
+                    let warning = suggest(
+                        codes::NEAR_MISS.at(block.kind.span, message),
+                        block.kind.span,
+                        &block.kind.text,
+                        &meant,
+                    );
+                    self.reader.diagnostics.push(warning);
+                }
+                into.data.push(Arc::new(self.reader.block(block)));
+            }
+        }
+    }
+
+    /// `hp: 10`, or `hp = 10`.
+    fn state_entry(&mut self, state: &mut Map, item: &Item) -> bool {
+        if let ItemKind::Expression(Expr { kind: ExprKind::Assign(None, sides), .. }) = &item.kind
+            && let Some(name) = word_of(&sides[0])
+        {
+            let value = self.reader.value(&sides[1]);
+            self.reader.insert(state, &name, value);
+            return true;
+        }
+        self.reader.entry(state, item)
+    }
+
+    pub(super) fn definition(&mut self, block: &Block, kind: SmolStr, role: Role) -> Definition {
+        let name = name_in(&block.header);
+        let mut definition = Definition::new(
+            kind,
+            role,
+            name.map(|name| name.text.clone()),
+            name.unwrap_or(&block.kind).span,
+        );
+        let (mut is_using, mut extra) = (false, Vec::new());
+        for part in &block.header {
+            match part {
+                HeaderPart::Word(word) if is_using_word(word) => is_using = true,
+                HeaderPart::Word(word) | HeaderPart::String(word) | HeaderPart::Id(word)
+                    if Some(word) == name => {}
+                HeaderPart::Word(word) | HeaderPart::String(word) if is_using => {
+                    definition.using.push(word.clone())
+                }
+                HeaderPart::Word(word) | HeaderPart::String(word) | HeaderPart::Id(word) => {
+                    extra.push(word)
+                }
+                HeaderPart::Trait(used) => self.trait_use(used, &mut definition),
+                HeaderPart::Parentheses(given) => {
+                    self.body(&given.items, given.span, &mut definition)
+                }
+                HeaderPart::Type(annotation) => {
+                    definition.properties.set("type", self.reader.value(annotation))
+                }
+                HeaderPart::Dot(_) if is_using => drop(definition.using.pop()),
+                HeaderPart::Dot(_) | HeaderPart::Arrow(_) => {}
+            }
+        }
+        self.header_words(&extra, &mut definition);
+        self.body(&block.body.items, block.body.span, &mut definition);
+        definition
+    }
+
+    /// Words of a header besides the name: a light's type, as in `light "Sun" directional`, or a slip.
+    fn header_words(&mut self, words: &[&Name], into: &mut Definition) {
+        let Some(first) = words.first() else { return };
+        if !near_misses(&first.text, ["using"]).is_empty() {
+            let warning = codes::NEAR_MISS
+                .at(first.span, format!("`{}` means nothing in a header", first.text));
+            self.reader.diagnostics.push(suggest(warning, first.span, &first.text, &["using"]));
+        }
+        let text = words.iter().map(|word| &*word.text).collect::<Vec<_>>().join(" ");
+        into.properties.set("type", Value { span: first.span, ..text.as_str().into() });
+    }
+
+    /// `using "T"`, or a node with no body. Any other command is data.
+    fn command(&mut self, command: &Command, span: Span, into: &mut Definition) {
+        let kind = snake_case(&command.name.text);
+        let as_part = |argument: &Expr| match &argument.kind {
+            ExprKind::Trait(used) => Some(HeaderPart::Trait(ast::Trait::clone(used))),
+            ExprKind::Name(_) => word_of(argument).map(HeaderPart::Word),
+            _ => word_of(argument).map(HeaderPart::String),
+        };
+        let header: Option<Vec<_>> = command.arguments.iter().map(as_part).collect();
+        match (header, Role::of(&kind)) {
+            (Some(_), _) if is_using_word(&command.name) => {
+                into.using.extend(command.arguments.iter().filter_map(word_of))
+            }
+            (Some(header), Some(role)) => {
+                let body = ast::Body { items: Vec::new(), span: Span::at(span.end) };
+                let node = self.definition(
+                    &Block { kind: command.name.clone(), header, body },
+                    kind,
+                    role,
+                );
+                into.children.push(Rc::new(node));
+            }
+            _ => {
+                if let [value] = &command.arguments[..] {
+                    self.missing_colon(&command.name, value);
+                }
+                let header =
+                    self.reader.verbatim(Span::new(command.name.span.end, span.end)).trim().into();
+                into.data.push(Arc::new(DataBlock { kind, header, ..DataBlock::default() }));
+            }
+        }
+    }
+
+    fn missing_colon(&mut self, key: &Name, value: &Expr) {
+        if NODE_KEYS.iter().any(|known| known.0 == snake_case(&key.text)) {
+            let warning =
+                codes::NO_EFFECT.at(key.span, format!("this does not set `{}`", key.text));
+            let between = Span::new(key.span.end, value.span.start);
+            self.reader.diagnostics.push(warning.help("a key is followed by `:`").fix(
+                "write `:`",
+                between,
+                ": ",
+            ));
+        }
+    }
+
+    /// An item that neither declares nor does anything here.
+    fn leftover(&mut self, item: &Item, into: &mut Definition) {
+        if let ItemKind::Expression(Expr { kind: ExprKind::Assign(None, sides), .. }) = &item.kind
+            && let Some(key) = word_of(&sides[0])
+        {
+            self.missing_colon(&key, &sides[1]);
+        }
+        into.data.push(Arc::new(DataBlock {
+            kind: "expression".into(),
+            source: vec![self.reader.verbatim(item.span)],
+            ..DataBlock::default()
+        }));
+    }
+
+    /// A `let` in a body is a variable of the node. A value that needs code to run is set on attach.
+    fn declaration(
+        &mut self,
+        declaration: &Let,
+        span: Span,
+        into: &mut Definition,
+        statements: &mut Vec<Item>,
+        constants: &mut Vec<SmolStr>,
+    ) {
+        for binding in &declaration.bindings {
+            let Some(name) = word_of(&binding.pattern) else {
+                let lone = Let { keyword: declaration.keyword, bindings: vec![binding.clone()] };
+                statements.push(Item { kind: ItemKind::Let(Box::new(lone)), span });
+                continue;
+            };
+            let mut value = Value { data: Data::Null, span: name.span };
+            if let Some(expr) = &binding.value {
+                if let Some(function) = routines::of_binding(&name, expr, span) {
+                    self.add_routine(function, into);
+                    continue;
+                }
+                let given = self.code_value(expr);
+                if is_constant(&given) {
+                    value = given;
+                } else {
+                    let kind =
+                        ExprKind::Assign(None, Box::new([binding.pattern.clone(), expr.clone()]));
+                    statements.push(Item { kind: ItemKind::Expression(Expr { kind, span }), span });
+                }
+            }
+            if declaration.keyword == LetKeyword::Const && is_small(&value) {
+                self.reader
+                    .constants
+                    .entry(name.text.clone())
+                    .or_default()
+                    .push(value.data.clone());
+                constants.push(name.text.clone());
+            }
+            self.reader.insert(&mut into.behaviour_mut().variables, &name, value);
+        }
+    }
+
+    fn code_value(&mut self, expr: &Expr) -> Value {
+        self.reader.is_in_code = true;
+        let value = self.reader.value(expr);
+        self.reader.is_in_code = false;
+        value
+    }
+
+    fn add_routine(&mut self, written: Written, into: &mut Definition) {
+        let (routine, behaviour) = (self.routine(written.name, written.code), into.behaviour_mut());
+        if written.is_handler {
+            behaviour.handlers.push(routine);
+        } else if let Some(first) =
+            behaviour.functions.insert(routine.name.clone(), Arc::clone(&routine))
+        {
+            let warning = codes::DUPLICATE
+                .at(routine.name_span, format!("the function `{}` is defined twice", routine.name));
+            self.reader.diagnostics.push(
+                warning.related(first.name_span, "first here").help("rename one: the later wins"),
+            );
+        }
+    }
+
+    fn routine(&mut self, name: Name, code: Code) -> Arc<Routine> {
+        let analysis = holoscript_script::analyse(&code);
+        self.reader.diagnostics.extend(analysis.diagnostics);
+        // A local may hide a constant, so none is folded inside code.
+        let constants = std::mem::take(&mut self.reader.constants);
+        for item in &code.body {
+            Element::Item(item).walk(&mut |element| {
+                if let Some((event, data)) = routines::emitted(element) {
+                    let data = data
+                        .filter(|data| matches!(data.kind, ExprKind::Body(_)))
+                        .map(|data| self.code_value(data));
+                    self.declarations.emits.push((event, data));
+                }
+                true
+            });
+        }
+        self.reader.constants = constants;
+        let routine =
+            Arc::new(Routine { name: name.text, name_span: name.span, code, uses: analysis.uses });
+        self.declarations.routines.push(Arc::clone(&routine));
+        routine
+    }
+}
+
+pub(super) fn unchecked(name: &Name, keys: Map) -> TraitUse {
+    TraitUse {
+        name: snake_case(name.text.trim_start_matches('@')),
+        span: name.span,
+        keys,
+        schema: None,
+    }
+}
+
+fn is_using_word(word: &Name) -> bool {
+    word.text.eq_ignore_ascii_case("using") || word.text == "extends"
+}
+
+/// A header's first name, unless `using` comes before it.
+fn name_in(header: &[HeaderPart]) -> Option<&Name> {
+    header.iter().find_map(|part| match part {
+        HeaderPart::Word(word) if is_using_word(word) => Some(None),
+        HeaderPart::Word(name) | HeaderPart::String(name) | HeaderPart::Id(name) => {
+            Some(Some(name))
+        }
+        _ => None,
+    })?
+}
+
+/// Whether an expression in a node's body is a statement to run. Setting a bare name is one only if
+/// the node has declared that name.
+fn has_effect(expr: &Expr, node: &Definition) -> bool {
+    match &expr.kind {
+        ExprKind::Assign(_, sides) => match &sides[0].kind {
+            ExprKind::Name(name) => {
+                node.behaviour.as_ref().is_some_and(|own| own.declares(name).is_some())
+            }
+            _ => true,
+        },
+        ExprKind::Chain(_, links) => {
+            links.iter().any(|link| matches!(link.kind, ast::LinkKind::Call(_)))
+        }
+        ExprKind::Unary(..) => true,
+        _ => false,
+    }
+}
+
+pub(super) fn is_constant(value: &Value) -> bool {
+    match &value.data {
+        Data::Source(_) => false,
+        Data::List(list) => list.iter().all(is_constant),
+        Data::Map(map) => map.iter().all(|(_, entry)| is_constant(&entry.value)),
+        _ => true,
+    }
+}
+
+/// Only scalars and short flat lists are folded into other values, so that constants made of
+/// constants cannot grow without bound.
+fn is_small(value: &Value) -> bool {
+    let is_scalar =
+        |value: &Value| matches!(value.data, Data::Bool(_) | Data::Number(_) | Data::Text(_));
+    is_scalar(value)
+        || value.as_list().is_some_and(|list| list.len() <= 16 && list.iter().all(is_scalar))
+}

@@ -1,0 +1,355 @@
+//! Builds nodes from expanded definitions, and checks their keys and traits.
+
+use std::rc::Rc;
+
+use glam::{DQuat, DVec3};
+use holoscript_syntax::{Dimension, Span};
+use smol_str::SmolStr;
+
+use super::definition::Definition;
+use super::templates::Templates;
+use super::{NODE_KEYS, POSITIONAL};
+use crate::look::FOREIGN_SHAPES;
+use crate::schema::vector_parts;
+use crate::spelling::{near_misses, suggest, within};
+use crate::{
+    Data, Entry, Key, Look, Map, Node, NodeId, NumberOrVector, OrderedMap, Registry, Role,
+    SHAPE_NAMES, Setting, Shape, Site, Test, TraitSchema, TraitUse, Transform, Value, catalogue,
+    codes, indexed_name, snake_case,
+};
+
+/// Further from the origin than this, single precision cannot tell metres apart.
+const FARTHEST: f64 = 1e9;
+
+pub(super) struct Builder<'a, 's> {
+    pub(super) registry: &'a Registry,
+    pub(super) templates: &'a Templates<'a>,
+    pub(super) site: &'a mut Site<'s>,
+    pub(super) nodes: Vec<Node>,
+    pub(super) tests: Vec<Test>,
+    /// `position`, `rotation` and `scale`.
+    place_keys: [Key; 3],
+}
+
+impl<'a, 's> Builder<'a, 's> {
+    pub(super) fn new(
+        registry: &'a Registry,
+        templates: &'a Templates<'a>,
+        site: &'a mut Site<'s>,
+    ) -> Self {
+        let place_keys = [
+            Key::new("position", "", &DVec3::ZERO).unit(Dimension::Length),
+            Key::new("rotation", "", &NumberOrVector::Vector(DVec3::ZERO)).unit(Dimension::Angle),
+            Key::new("scale", "", &NumberOrVector::Number(1.0)),
+        ];
+        let place_keys = place_keys.map(|key| key.range(-FARTHEST, FARTHEST));
+        Self { registry, templates, site, nodes: Vec::new(), tests: Vec::new(), place_keys }
+    }
+
+    /// Adds nodes that share a parent, and all inside them.
+    pub(super) fn siblings(&mut self, definitions: Vec<Rc<Definition>>, parent: Option<NodeId>) {
+        let mut names = OrderedMap::<SmolStr, Span>::default();
+        let is_alone = definitions.len() == 1;
+        for (index, definition) in definitions.into_iter().enumerate() {
+            let definition = Rc::unwrap_or_clone(definition);
+            let name = match &definition.name {
+                None => indexed_name(&definition.kind, index),
+                Some(name)
+                    if !is_alone
+                        && *names.entry(name.clone()).or_insert(definition.span)
+                            != definition.span =>
+                {
+                    let warning = codes::DUPLICATE
+                        .at(definition.span, format!("two siblings are named `{name}`"));
+                    self.site.diagnostics.push(
+                        warning
+                            .related(names[name], "first here")
+                            .help("rename one: `find` gives the first"),
+                    );
+                    indexed_name(name, index)
+                }
+                Some(name) => name.clone(),
+            };
+            self.node(definition, name, parent);
+            self.site.drop_repeats();
+        }
+    }
+
+    fn node(&mut self, definition: Definition, name: SmolStr, parent: Option<NodeId>) {
+        let Definition {
+            kind,
+            role,
+            span,
+            mut properties,
+            traits,
+            behaviour,
+            children,
+            data,
+            tests,
+            ..
+        } = definition;
+        let id = NodeId(self.nodes.len() as u32);
+        let role = if role == Role::World && parent.is_some() { Role::Zone } else { role };
+        let scope = parent
+            .filter(|_| !role.is_scope())
+            .map_or(id, |parent| self.nodes[parent.index()].scope);
+        let traits = self.traits(traits, &properties);
+        let mut look = self.look(&kind, &properties);
+        let transform = self.transform(&mut properties);
+        let [_, height, depth] = transform.scale.to_array();
+        look.is_upright = matches!(look.shape, Some(Shape::Plane | Shape::Disc))
+            && (look.is_upright || depth == 1.0 && height != 1.0);
+        self.tests.extend(tests.into_iter().map(|routine| Test { node: id, routine }));
+        self.nodes.push(Node {
+            kind,
+            role,
+            name,
+            span,
+            parent,
+            descendants: 0,
+            scope,
+            transform,
+            look,
+            properties,
+            traits,
+            behaviour,
+            data,
+        });
+        self.siblings(children, Some(id));
+        self.nodes[id.index()].descendants = self.nodes.len() as u32 - id.0 - 1;
+    }
+
+    /// Takes the node's place out of its properties.
+    fn transform(&mut self, properties: &mut Map) -> Transform {
+        let (mut transform, mut taken) = (Transform::default(), Vec::new());
+        for (written, entry) in properties.iter() {
+            let name = snake_case(written);
+            let Some(key) = self.place_keys.iter().find(|key| key.name == name) else { continue };
+            let value = &entry.value;
+            if !super::gather::is_constant(value) || value.as_text().is_some() {
+                let warning = codes::NO_EFFECT.at(
+                    value.span,
+                    format!("`{name}` is not given as numbers, so it has no effect"),
+                );
+                self.site.diagnostics.push(
+                    warning.help(format!("write numbers, or set `this.{name}` in `on_attach`")),
+                );
+                continue;
+            }
+            taken.push(entry.key_span);
+            let quaternion = value.as_list().and_then(|parts| {
+                parts.iter().map(Value::as_number).collect::<Option<Vec<_>>>()?.try_into().ok()
+            });
+            if let Some(parts) = quaternion
+                .filter(|_| name == "rotation")
+                .and_then(|parts: [f64; 4]| glam::DVec4::from(parts).try_normalize())
+            {
+                transform.set_orientation(DQuat::from_vec4(parts));
+                continue;
+            }
+            let whole = vector_parts(value, DVec3::ONE)
+                .filter(|_| name == "scale")
+                .map(|parts| Value { span: value.span, ..parts.into_iter().collect() });
+            let Some(given) = key
+                .check(whole.as_ref().unwrap_or(value), self.site)
+                .as_ref()
+                .and_then(NumberOrVector::from_value)
+            else {
+                continue;
+            };
+            match &*name {
+                "position" => transform.position = given.along(DVec3::ONE),
+                "rotation" => transform.rotation = given.along(DVec3::Y),
+                _ => transform.scale = given.along(DVec3::ONE),
+            }
+        }
+        if taken.len() == properties.len() {
+            *properties = Map::default();
+        } else if !taken.is_empty() {
+            properties.retain(|_, entry| !taken.contains(&entry.key_span));
+        }
+        transform
+    }
+
+    fn look(&mut self, kind: &str, properties: &Map) -> Look {
+        let shape = if kind == "orb" {
+            Some(Shape::Sphere)
+        } else {
+            SHAPE_NAMES.iter().find(|name| name.0 == kind).map(|name| name.1)
+        };
+        let mut look = Look { shape, ..Look::default() };
+        for (written, entry @ Entry { value, .. }) in properties.iter() {
+            let name = snake_case(written);
+            let material = value
+                .as_text()
+                .filter(|_| name == "material")
+                .and_then(|name| self.templates.material(name, value.span, self.site));
+            look.set(&name, material.unwrap_or(value));
+            if matches!(&*name, "geometry" | "shape" | "mesh") && look.shape == Some(Shape::Foreign)
+            {
+                self.near_shape(value.as_map().and_then(|keys| keys.find("type")).unwrap_or(value));
+            } else if NODE_KEYS.iter().all(|key| key.0 != name) {
+                self.near_key(written, &name, entry, properties);
+            }
+        }
+        look.measure(properties);
+        look
+    }
+
+    fn near_shape(&mut self, value: &Value) {
+        let Some(word) = value
+            .as_text()
+            .map(|word| word.to_lowercase())
+            .filter(|word| !FOREIGN_SHAPES.contains(&&**word))
+        else {
+            return;
+        };
+        let meant =
+            within(
+                &word,
+                SHAPE_NAMES.iter().map(|name| name.0),
+                |letters| if letters > 5 { 2 } else { 1 },
+            );
+        if !meant.is_empty() {
+            let warning = codes::NEAR_MISS.at(value.span, format!("there is no shape \"{word}\""));
+            self.site.diagnostics.push(suggest(
+                warning,
+                value.span,
+                self.site.written(value.span),
+                &meant,
+            ));
+        }
+    }
+
+    /// A plural, or a key beside the one that it is near, is taken to be meant.
+    fn near_key(&mut self, written: &str, name: &str, entry: &Entry, properties: &Map) {
+        const WORDS: [&str; 10] = [
+            "colour", "share", "shade", "mode", "modal", "portion", "duration", "location",
+            "emission", "stage",
+        ];
+        let mut meant =
+            near_misses(name, NODE_KEYS.iter().map(|key| key.0).filter(|key| key.len() > 4));
+        meant.retain(|key| {
+            !WORDS.contains(&name) && !name.starts_with(key) && properties.find(key).is_none()
+        });
+        if !meant.is_empty() {
+            let warning = codes::NEAR_MISS.at(
+                entry.key_span,
+                format!("`{written}` is kept as data, and is not one of a node's own keys"),
+            );
+            self.site.diagnostics.push(suggest(
+                warning,
+                entry.key_span,
+                self.site.written(entry.key_span),
+                &meant,
+            ));
+        }
+    }
+
+    /// Merges the uses of each trait, and checks them.
+    fn traits(&mut self, written: Vec<TraitUse>, properties: &Map) -> Vec<TraitUse> {
+        let mut merged = OrderedMap::<SmolStr, TraitUse>::default();
+        for mut used in written {
+            used.schema = self.registry.get(&used.name).cloned();
+            match &used.schema {
+                Some(schema) => used.name = schema.name.clone(),
+                None => self.unknown_trait(&used),
+            }
+            match merged.get_mut(&used.name) {
+                Some(first) => first.keys.merge(&used.keys),
+                None => drop(merged.insert(used.name.clone(), used)),
+            }
+        }
+        let mut traits: Vec<_> = merged.into_values().collect();
+        for used in &mut traits {
+            let Some(schema) = &used.schema else { continue };
+            let mut given = schema
+                .names()
+                .find_map(|name| properties.get(name)?.as_map().cloned())
+                .unwrap_or_default();
+            given.merge(&used.keys);
+            if let Some(values) = given.get(POSITIONAL).and_then(Value::as_list) {
+                values.iter().for_each(|value| self.unkeyed(schema, value));
+                given.retain(|key, _| key != POSITIONAL);
+            }
+            let mut keys = self.keys_of_node(schema, properties);
+            keys.retain(|name, _| {
+                given
+                    .iter()
+                    .all(|(written, _)| schema.key(written).is_none_or(|key| key.name != *name))
+            });
+            keys.merge(&given);
+            used.keys = schema.check(&keys, used.span, self.site);
+        }
+        traits
+    }
+
+    /// The node's properties that fit a key of the trait, as `mass` or as `cloth_mass`.
+    fn keys_of_node(&self, schema: &TraitSchema, properties: &Map) -> Map {
+        let mut keys = Map::default();
+        for (written, entry) in properties.iter() {
+            let name = snake_case(written);
+            let name = name
+                .strip_prefix(&*schema.name)
+                .and_then(|rest| rest.strip_prefix('_'))
+                .filter(|rest| schema.key(rest).is_some())
+                .unwrap_or(&name);
+            let Some(key) = schema.key(name) else { continue };
+            let mut trial = Site::new(self.site.sources);
+            if key.check(&entry.value, &mut trial).is_some() && trial.diagnostics.is_empty() {
+                keys.insert(key.name.clone(), entry.clone());
+            }
+        }
+        keys
+    }
+
+    /// Something in a simulated trait that is not `key: value`.
+    fn unkeyed(&mut self, schema: &TraitSchema, value: &Value) {
+        let written = self.site.written(value.span);
+        let first = &written[..written
+            .find(|letter: char| !letter.is_alphanumeric() && letter != '_')
+            .unwrap_or(written.len())];
+        let rest = written[first.len()..].trim_start_matches([' ', '\t', '=']);
+        let message = format!("`@{}` takes `key: value`, so this would be lost", schema.name);
+        let error = codes::WRONG_TYPE
+            .at(value.span, message)
+            .help(format!("`holoscript traits {}` lists the keys", schema.name));
+        self.site.diagnostics.push(match (&value.data, schema.key(first)) {
+            (Data::Source(_), Some(_)) if !rest.is_empty() => {
+                let between = Span::new(
+                    value.span.start + first.len() as u32,
+                    value.span.end - rest.len() as u32,
+                );
+                error.help("a key is followed by `:`").fix("write `:`", between, ": ")
+            }
+            _ => error,
+        });
+    }
+
+    fn unknown_trait(&mut self, TraitUse { name, span, .. }: &TraitUse) {
+        if catalogue::keys(name).is_some() || self.site.has_reported(*span) {
+            return;
+        }
+        let (meant, message) = (
+            self.site.near_misses(name, self.registry.names()),
+            format!("there is no trait `@{name}`"),
+        );
+        let diagnostic = if meant.is_empty() {
+            let help = match self.site.near_misses(name, catalogue::names()).first() {
+                Some(known) => format!("other runtimes have `@{known}`; neither is simulated here"),
+                None => {
+                    format!("it is kept for the host; to simulate it, define `trait @{name} {{ }}`")
+                }
+            };
+            codes::UNKNOWN_TRAIT.at(*span, message).help(help)
+        } else {
+            suggest(
+                codes::MISSPELT_TRAIT.at(*span, message),
+                *span,
+                self.site.written(*span),
+                &meant,
+            )
+        };
+        self.site.diagnostics.push(diagnostic);
+    }
+}

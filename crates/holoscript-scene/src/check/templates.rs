@@ -1,0 +1,196 @@
+//! Expands `using`. Each template is expanded once and then shared, so that the size of a world is
+//! known before any of it is built.
+
+use std::rc::Rc;
+
+use holoscript_syntax::Span;
+use holoscript_syntax::ast::Name;
+use holoscript_syntax::limits::MAX_NESTING;
+use smol_str::SmolStr;
+
+use super::Reference;
+use super::definition::Definition;
+use super::files::Exports;
+use crate::spelling::suggest;
+use crate::{MAX_NODES, OrderedMap, Site, codes};
+
+/// The keys, traits and children that templates may copy from one another, in all.
+const MAX_COPIED: usize = 5_000_000;
+
+pub(super) struct Template {
+    pub(super) name: Name,
+    /// The body that it was written in.
+    around: Span,
+    stage: Stage,
+    is_used: bool,
+}
+
+enum Stage {
+    Written(Box<Definition>),
+    Expanding,
+    Expanded(Rc<Definition>),
+}
+
+impl Template {
+    pub(super) fn new(name: Name, around: Span, definition: Definition) -> Self {
+        Self { name, around, stage: Stage::Written(Box::new(definition)), is_used: false }
+    }
+}
+
+pub(super) struct Templates<'a> {
+    all: Vec<Template>,
+    by_name: OrderedMap<SmolStr, Vec<usize>>,
+    /// Each under the body that it was written in.
+    by_place: OrderedMap<(SmolStr, Span), usize>,
+    exports: &'a OrderedMap<u32, Rc<Exports>>,
+    pub(super) references: Vec<Reference>,
+    copied: usize,
+}
+
+impl<'a> Templates<'a> {
+    pub(super) fn new(
+        all: Vec<Template>,
+        exports: &'a OrderedMap<u32, Rc<Exports>>,
+        site: &mut Site,
+    ) -> Self {
+        let (mut by_name, mut by_place) =
+            (OrderedMap::<_, Vec<_>>::default(), OrderedMap::default());
+        for (index, Template { name, around, .. }) in all.iter().enumerate() {
+            by_name.entry(name.text.clone()).or_default().push(index);
+            if let Some(first) = by_place.insert((name.text.clone(), *around), index) {
+                let warning =
+                    codes::DUPLICATE.at(name.span, format!("`{}` is defined twice", name.text));
+                site.diagnostics.push(
+                    warning
+                        .related(all[first].name.span, "first here")
+                        .help("rename one: the later wins"),
+                );
+            }
+        }
+        Self { all, by_name, by_place, exports, references: Vec::new(), copied: 0 }
+    }
+
+    /// The template in the nearest body around the use, else any in its file, else an imported one.
+    fn find(&self, name: &str, place: Span, site: &Site) -> Option<usize> {
+        let candidates = self.by_name.get(name).map_or(&[][..], Vec::as_slice);
+        let around = candidates
+            .iter()
+            .map(|&index| self.all[index].around)
+            .filter(|around| around.contains(place));
+        match around.max_by_key(|around| around.start) {
+            Some(around) => self.by_place.get(&(name.into(), around)).copied(),
+            None => {
+                self.exports.get(&site.sources.file_of(place).base())?.templates.get(name).copied()
+            }
+        }
+    }
+
+    /// The keys of the material that a node's `material: "Name"` means, if there is one.
+    pub(super) fn material(&self, name: &str, place: Span, site: &Site) -> Option<&crate::Value> {
+        match &self.all[self.find(name, place, site)?].stage {
+            Stage::Expanded(definition) if definition.kind != "template" => {
+                definition.properties.get("material")
+            }
+            _ => None,
+        }
+    }
+
+    /// Expands every template, so that the mistakes in those that nothing uses are found too.
+    pub(super) fn expand_all(&mut self, site: &mut Site) {
+        (0..self.all.len()).for_each(|index| drop(self.expanded(index, site)));
+    }
+
+    /// Every template, with whether anything uses it.
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&Name, &Rc<Definition>, bool)> {
+        self.all.iter().filter_map(|template| match &template.stage {
+            Stage::Expanded(definition) => Some((&template.name, definition, template.is_used)),
+            _ => None,
+        })
+    }
+
+    fn expanded(&mut self, index: usize, site: &mut Site) -> Option<Rc<Definition>> {
+        let definition = match std::mem::replace(&mut self.all[index].stage, Stage::Expanding) {
+            Stage::Expanding => return None,
+            Stage::Expanded(definition) => definition,
+            Stage::Written(mut definition) => {
+                self.copied += self.expand(&mut definition, site);
+                Rc::new(*definition)
+            }
+        };
+        self.all[index].stage = Stage::Expanded(Rc::clone(&definition));
+        Some(definition)
+    }
+
+    /// Lays a definition and those inside it over their templates, and says how much that copied.
+    /// One that would pass a limit is reported, and loses its children.
+    pub(super) fn expand(&mut self, definition: &mut Definition, site: &mut Site) -> usize {
+        let mut copied = 0;
+        // A chain of templates is as long as the file likes.
+        stacker::maybe_grow(64 << 10, 1 << 20, || {
+            for child in &mut definition.children {
+                copied += self.expand(Rc::make_mut(child), site);
+            }
+            for name in std::mem::take(&mut definition.using).iter().rev() {
+                if let Some(base) = self.base(name, site) {
+                    copied += base.weight();
+                    definition.inherit(&base);
+                }
+            }
+        });
+        let extents = definition.children.iter().map(|child| child.extent);
+        definition.extent = extents
+            .fold((1, 1), |(nodes, levels), child| (nodes + child.0, levels.max(child.1 + 1)));
+        let message = match definition.extent {
+            (nodes, _) if nodes > MAX_NODES => {
+                format!("this expands to more than the limit of {MAX_NODES} nodes")
+            }
+            (_, levels) if levels > MAX_NESTING => {
+                format!("this expands to more than the limit of {MAX_NESTING} levels")
+            }
+            _ => return copied,
+        };
+        site.diagnostics.push(
+            holoscript_syntax::codes::LIMIT
+                .at(definition.span, message)
+                .help("use fewer templates inside templates"),
+        );
+        (definition.children, definition.extent) = (Vec::new(), (1, 1));
+        copied
+    }
+
+    fn base(&mut self, name: &Name, site: &mut Site) -> Option<Rc<Definition>> {
+        let Some(index) = self.find(&name.text, name.span, site) else {
+            let error = codes::UNKNOWN_TEMPLATE
+                .at(name.span, format!("there is no template `{}`", name.text));
+            let error = error
+                .help(format!("define it with `template \"{}\" {{ }}`, or import it", name.text));
+            let meant = site.near_misses(
+                &name.text,
+                self.by_name.keys().map(SmolStr::as_str).filter(|known| *known != name.text),
+            );
+            site.diagnostics.push(suggest(error, name.span, site.written(name.span), &meant));
+            return None;
+        };
+        let target = self.all[index].name.span;
+        self.references.push(Reference { span: name.span, target });
+        self.all[index].is_used = true;
+        let base = self.expanded(index, site);
+        let error = match &base {
+            None => codes::CYCLE
+                .at(name.span, format!("the template `{}` uses itself", name.text))
+                .related(target, "it begins here")
+                .help("remove this `using`"),
+            Some(_) if self.copied > MAX_COPIED => {
+                let message = format!(
+                    "templates copy more than the limit of {MAX_COPIED} keys from one another"
+                );
+                holoscript_syntax::codes::LIMIT
+                    .at(target, message)
+                    .help("shorten the chain of templates")
+            }
+            Some(_) => return base,
+        };
+        site.diagnostics.push(error);
+        None
+    }
+}

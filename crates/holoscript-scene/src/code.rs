@@ -1,0 +1,122 @@
+//! The code that a node or a trait carries, and the names that the runtime gives it.
+
+use std::sync::Arc;
+
+use holoscript_script::{Code, Use};
+use holoscript_syntax::Span;
+use smol_str::SmolStr;
+
+use crate::Map;
+
+/// A handler, a function or a test. The instances of a template share one.
+#[derive(Debug)]
+pub struct Routine {
+    /// A handler's event in snake case, or the name of a function or a test as it was written.
+    pub name: SmolStr,
+    /// Where that name was written.
+    pub name_span: Span,
+    /// Its parameters and statements.
+    pub code: Code,
+    /// The names that it uses and does not define.
+    pub uses: Vec<Use>,
+}
+
+/// The events of a node's own life.
+pub mod lifecycle {
+    /// Once, when it enters the world.
+    pub const ATTACH: &str = "attach";
+    /// In every tick.
+    pub const UPDATE: &str = "update";
+    /// Once, when it leaves the world.
+    pub const DETACH: &str = "detach";
+    /// When it is clicked in the viewer.
+    pub const CLICK: &str = "click";
+    /// All of them.
+    pub const ALL: [&str; 4] = [ATTACH, UPDATE, DETACH, CLICK];
+}
+
+/// What a node, or a trait defined in a world, remembers and does.
+#[derive(Clone, Debug, Default)]
+pub struct Behaviour {
+    /// The starting values of its `state`.
+    pub state: Map,
+    /// The starting values of each `let` and `const` in its body.
+    pub variables: Map,
+    /// Its handlers, in source order. Statements in its body are an `attach` handler.
+    pub handlers: Vec<Arc<Routine>>,
+    /// Its functions, by the name that they are called by.
+    pub functions: crate::OrderedMap<SmolStr, Arc<Routine>>,
+}
+
+/// What a bare name in code can stand for, besides a local and a name of the runtime.
+#[derive(Clone, Copy, Debug)]
+pub enum Declared<'a> {
+    /// A function.
+    Function(&'a Arc<Routine>),
+    /// A `let` or `const` of the body, written here.
+    Variable(Span),
+    /// A key of `state`, written here.
+    State(Span),
+}
+
+impl Behaviour {
+    /// What it declares under `name`. Code looks in its trait, then its node, then each ancestor.
+    pub fn declares(&self, name: &str) -> Option<Declared<'_>> {
+        (self.functions.get(name).map(Declared::Function))
+            .or_else(|| self.variables.entry(name).map(|entry| Declared::Variable(entry.key_span)))
+            .or_else(|| self.state.entry(name).map(|entry| Declared::State(entry.key_span)))
+    }
+
+    /// Its handlers, then its functions.
+    pub fn routines(&self) -> impl Iterator<Item = &Arc<Routine>> {
+        self.handlers.iter().chain(self.functions.values())
+    }
+}
+
+/// A name that the runtime gives to code.
+#[derive(Clone, Copy, Debug)]
+pub struct RuntimeName {
+    /// The name.
+    pub name: &'static str,
+    /// How it is written in use.
+    pub signature: &'static str,
+    /// What it is or does.
+    pub doc: &'static str,
+    /// Only a `test` block has it.
+    pub is_for_tests: bool,
+}
+
+macro_rules! runtime_names {
+    ($($name:literal $arguments:literal $is_for_tests:literal $doc:literal;)+) => {
+        /// Every name that the runtime gives to code, besides the blackboards.
+        pub static RUNTIME_NAMES: &[RuntimeName] = &[$(
+            RuntimeName { name: $name, signature: concat!($name, $arguments), doc: $doc, is_for_tests: $is_for_tests }
+        ),+];
+    };
+}
+
+runtime_names! {
+    "this" "" false "The node: its `position`, `rotation`, `scale`, `velocity`, `name`, `parent`, `state` and properties.";
+    "self" "" false "Another name for `this`.";
+    "parent" "" false "The node around this one.";
+    "state" "" false "The variables of the `state` block.";
+    "config" "" false "In a trait, the keys that this use of it was given.";
+    "clock" "" false "The world's clock, in seconds.";
+    "log" "(...values)" false "Adds a line to the report's log.";
+    "print" "(...values)" false "Another name for `log`.";
+    "console" ".log(...values)" false "Another name for `log`.";
+    "emit" "(name, data)" false "Sends an event to every handler of that name in this world, in the next tick.";
+    "find" "(name)" false "The node of this name or path, or null.";
+    "spawn" "(template, properties)" false "Adds a copy of a template at the end of the tick, and gives the new node.";
+    "destroy" "(node)" false "Removes a node, or this one, at the end of the tick.";
+    "attach" "(trait, keys)" false "Adds a trait to this node at the end of the tick.";
+    "detach" "(trait)" false "Removes a trait from this node at the end of the tick.";
+    "setTimeout" "(function, delay)" false "Calls a function once, later. A bare number is in milliseconds.";
+    "setInterval" "(function, period)" false "Calls a function again and again. A bare number is in milliseconds.";
+    "clearTimeout" "(timer)" false "Cancels a timer.";
+    "clearInterval" "(timer)" false "Cancels a timer.";
+    "surface_at" "(x, z)" false "The height of the terrain or the water there, or 0.";
+    "advance" "(time)" true "Runs the world for this long.";
+    "advance_until" "(condition, limit)" true "Runs the world until a function gives true, and fails if `limit` passes first.";
+    "assert" "(condition, message)" false "Fails, showing the operands and the clock, unless the condition holds.";
+}

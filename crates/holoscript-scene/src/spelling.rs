@@ -1,0 +1,125 @@
+//! One spelling for each name, and the names that a misspelling may have meant.
+
+use holoscript_syntax::{Diagnostic, Span};
+use smol_str::{SmolStr, SmolStrBuilder};
+
+/// The one spelling that `windSpeed`, `WindSpeed`, `WIND_SPEED` and `wind_speed` share.
+pub fn snake_case(name: &str) -> SmolStr {
+    if !name.chars().any(char::is_uppercase) {
+        return name.into();
+    }
+    let (mut spelt, mut last) = (SmolStrBuilder::new(), '_');
+    for letter in name.chars() {
+        if letter.is_uppercase() && (last.is_lowercase() || last.is_ascii_digit()) {
+            spelt.push('_');
+        }
+        letter.to_lowercase().for_each(|lower| spelt.push(lower));
+        last = letter;
+    }
+    spelt.finish()
+}
+
+/// Whether two spellings differ only in letter case and in what parts their words.
+pub(crate) fn same_word(a: &str, b: &str) -> bool {
+    fn letters(word: &str) -> impl Iterator<Item = char> {
+        word.chars()
+            .filter(|letter| !matches!(letter, '_' | '-' | ' '))
+            .flat_map(char::to_lowercase)
+    }
+    a == b || letters(a).eq(letters(b))
+}
+
+/// The known names nearest to `written`, if any is one edit or swap away, or two from eight letters up.
+pub fn near_misses<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    within(written, known, |letters| if letters >= 8 { 2 } else { 1 })
+}
+
+/// Like [`near_misses`], with the edits allowed given for the length of each known name.
+pub(crate) fn within<'a>(
+    written: &str,
+    known: impl IntoIterator<Item = &'a str>,
+    allowed: fn(usize) -> usize,
+) -> Vec<&'a str> {
+    /// Comparing takes the product of two lengths, and nobody types a longer name by hand.
+    const LONGEST: usize = 80;
+    let length = written.chars().take(LONGEST + 3).count();
+    let (mut nearest, mut least) = (Vec::new(), usize::MAX);
+    for name in known {
+        let letters = name.chars().take(LONGEST + 1).count();
+        let allowed = allowed(letters).min(least);
+        if letters > LONGEST || letters < 3 || letters.abs_diff(length) > allowed {
+            continue;
+        }
+        let distance = strsim::osa_distance(written, name);
+        if distance <= allowed && !nearest.contains(&name) {
+            if distance < least {
+                nearest.clear();
+            }
+            least = distance;
+            nearest.push(name);
+        }
+    }
+    nearest
+}
+
+/// Adds "did you mean", and a fix for each candidate. `written` is the source under `span`: a fix
+/// keeps its quotes, its `@` and its camel case.
+pub(crate) fn suggest(
+    mut diagnostic: Diagnostic,
+    span: Span,
+    written: &str,
+    candidates: &[impl AsRef<str>],
+) -> Diagnostic {
+    let bare = written.trim_start_matches(['@', '"', '\'']);
+    let (before, after) =
+        (&written[..written.len() - bare.len()], &bare[bare.trim_end_matches(['"', '\'']).len()..]);
+    let is_camel = !bare.contains('_')
+        && bare.starts_with(char::is_lowercase)
+        && bare.contains(char::is_uppercase);
+    let mut shown = Vec::new();
+    for candidate in candidates.iter().map(AsRef::as_ref) {
+        let text =
+            [before, &if is_camel { camel_case(candidate) } else { candidate.to_owned() }, after]
+                .concat();
+        shown.push(format!("`{text}`"));
+        diagnostic = diagnostic.fix(format!("write `{text}`"), span, text);
+    }
+    if shown.is_empty() {
+        diagnostic
+    } else {
+        diagnostic.help(format!("did you mean {}?", shown.join(" or ")))
+    }
+}
+
+fn camel_case(name: &str) -> String {
+    let mut words = name.split('_');
+    let first = words.next().unwrap_or_default().chars();
+    let capital = |word: &str| {
+        word.chars()
+            .take(1)
+            .flat_map(char::to_uppercase)
+            .chain(word.chars().skip(1))
+            .collect::<Vec<_>>()
+    };
+    first.chain(words.flat_map(capital)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_letter_case_has_one_spelling() {
+        for written in ["windSpeed", "WindSpeed", "WIND_SPEED", "Wind_Speed", "wind_speed"] {
+            assert_eq!(snake_case(written), "wind_speed");
+        }
+    }
+
+    #[test]
+    fn long_names_allow_two_edits_and_the_nearest_wins() {
+        assert_eq!(near_misses("clth", ["cloth", "fluid"]), ["cloth"]);
+        assert!(near_misses("clh", ["cloth"]).is_empty());
+        assert_eq!(near_misses("turblnce", ["turbulence"]), ["turbulence"]);
+        assert_eq!(near_misses("lifetime_mn", ["lifetime_max", "lifetime_min"]), ["lifetime_min"]);
+    }
+}
