@@ -1,0 +1,158 @@
+//! What a trait written in Rust can see and do.
+
+use std::any::{Any, TypeId};
+use std::cell::RefCell;
+use std::ops::Deref;
+use std::rc::Rc;
+
+use holoscript_scene::{Node, NodeId, TraitSchema, Transform, Value, snake_case};
+use holoscript_weather::{Clock, Roll};
+use smol_str::SmolStr;
+
+use crate::event::Audience;
+use crate::{Board, Event, Reader, Resource, Stage, Surface, Writer};
+
+/// A trait's view of its world, for the length of one call.
+pub struct Context<'a> {
+    pub(crate) stage: &'a mut Stage,
+    pub(crate) id: NodeId,
+    /// `None` for a resource.
+    pub(crate) schema: Option<&'a TraitSchema>,
+    /// The events that it has asked for in this call.
+    pub(crate) wanted: Vec<SmolStr>,
+}
+
+impl Deref for Context<'_> {
+    type Target = Stage;
+
+    fn deref(&self) -> &Stage {
+        self.stage
+    }
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn new(stage: &'a mut Stage, id: NodeId, schema: Option<&'a TraitSchema>) -> Self {
+        Self { stage, id, schema, wanted: Vec::new() }
+    }
+
+    /// The trait's node.
+    pub fn id(&self) -> NodeId {
+        self.id
+    }
+
+    /// That node, as it is now.
+    pub fn node(&self) -> &Node {
+        self.scene.node(self.id)
+    }
+
+    /// A seed of this trait's own, from the world's seed and the node's path.
+    pub fn seed(&self) -> u64 {
+        let purpose =
+            [self.schema.map_or("", |schema| &schema.name), &self.scene.path(self.id)].join(" ");
+        Roll::new(self.options.seed.unwrap_or(0), &purpose).bits(0)
+    }
+
+    /// A handle to the blackboard that serves this node. The schema must declare that it reads it.
+    pub fn reader<B: Board + Default>(&mut self) -> Result<Reader<B>, String> {
+        if self.schema.is_some_and(|schema| schema.reads.iter().all(|read| read.board != B::name()))
+        {
+            return Err(format!("its schema does not declare that it reads `{}`", B::name()));
+        }
+        Ok(Reader::new(self.stage.boards.link(&self.stage.scene, self.id, &B::name().into())))
+    }
+
+    /// Gives this node's scope a blackboard, until this trait detaches. The schema must declare it.
+    pub fn writer<B: Board>(&mut self, board: B) -> Result<Writer<B>, String> {
+        let name = self.written().filter(|name| *name == B::name());
+        let name = name
+            .ok_or_else(|| format!("its schema does not declare that it writes `{}`", B::name()))?;
+        let (board, scope) = (Rc::new(RefCell::new(board)), self.node().scope);
+        self.stage.boards.write(&self.stage.scene, scope, name, Some(board.clone()));
+        Ok(Writer(board))
+    }
+
+    fn written(&self) -> Option<&'a SmolStr> {
+        Some(&self.schema?.writes.as_ref()?.name)
+    }
+
+    /// Whether this trait is the hub whose blackboard a node reads.
+    pub fn serves(&self, node: NodeId) -> bool {
+        self.written().and_then(|name| self.boards.scope_serving(&self.scene, node, name))
+            == Some(self.node().scope)
+    }
+
+    /// The one value of this type in this node's world, which `make` makes if there is none yet.
+    pub fn resource<R: Resource>(&mut self, make: impl FnOnce(&mut Self) -> R) -> Rc<RefCell<R>> {
+        let key = (self.root(self.id), TypeId::of::<R>());
+        if let Some(found) =
+            self.resources.get(&key).and_then(|found| Rc::clone(found).downcast().ok())
+        {
+            return found;
+        }
+        let resource = Rc::new(RefCell::new(make(self)));
+        self.stage.resources.insert(key, resource.clone() as Rc<dyn Any>);
+        self.stage.new_resources.push((key.0, resource.clone()));
+        resource
+    }
+
+    /// Lets something answer `surface_at` in this node's world, for as long as it lives.
+    pub fn add_surface(&mut self, surface: &Rc<RefCell<impl Surface + 'static>>) {
+        let (root, surface) = (self.root(self.id), Rc::downgrade(surface));
+        self.stage.surfaces.retain(|surface| surface.1.strong_count() > 0);
+        self.stage.surfaces.push((root, surface));
+    }
+
+    /// Sets a node's transform. Traits that watch the node are not told.
+    pub fn place(&mut self, node: NodeId, transform: Transform) {
+        self.stage.scene.nodes[node.index()].transform = transform;
+    }
+
+    /// Asks for [`take_moved`](Self::take_moved) to list a node whenever code or the host moves it.
+    pub fn watch(&mut self, node: NodeId) {
+        self.stage.status[node.index()].is_watched = true;
+    }
+
+    /// The watched nodes of this world that have been moved since the last call.
+    pub fn take_moved(&mut self) -> Vec<NodeId> {
+        let (root, moved) = (self.root(self.id), std::mem::take(&mut self.stage.moved));
+        let (here, elsewhere): (Vec<_>, _) =
+            moved.into_iter().partition(|&node| self.root(node) == root);
+        self.stage.moved = elsewhere;
+        here.iter().for_each(|node| self.stage.status[node.index()].is_moved = false);
+        here
+    }
+
+    /// While attaching, asks for the events of this name.
+    pub fn listen(&mut self, event: &str) {
+        self.wanted.push(snake_case(event));
+    }
+
+    /// Sends an event that happened at `clock`. A hub's reaches the nodes that it serves, and any
+    /// other trait's its whole world.
+    pub fn emit(&mut self, name: &str, data: Value, clock: Clock) {
+        let (source, audience) = match self.written() {
+            Some(board) => (self.node().scope, Audience::Served(board.clone())),
+            None => (self.id, Audience::World),
+        };
+        self.send(Event { name: snake_case(name), data, clock, source, span: None, audience });
+    }
+
+    /// Sends an event to one node, as from that node.
+    pub fn emit_to(&mut self, node: NodeId, name: &str, data: Value) {
+        let (name, clock) = (snake_case(name), self.clock);
+        self.send(Event {
+            name,
+            data,
+            clock,
+            source: node,
+            span: None,
+            audience: Audience::Node(node),
+        });
+    }
+
+    fn send(&mut self, event: Event) {
+        if let Err(failure) = self.stage.send(event, self.stage.scene.node(self.id).span) {
+            self.stage.fail(failure);
+        }
+    }
+}

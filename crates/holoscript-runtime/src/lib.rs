@@ -1,0 +1,21 @@
+//! A running world: the clock, the schedule, blackboards, events, and the [`Trait`] interface.
+
+mod board;
+pub mod codes;
+mod context;
+mod engine;
+mod event;
+mod native;
+mod report;
+mod schedule;
+mod stage;
+mod world;
+
+pub use board::{Board, Reader, Writer};
+pub use context::Context;
+pub use engine::Engine;
+pub use event::{Event, MAX_PENDING, Recent};
+pub use native::{Job, Resource, Surface, Trait};
+pub use report::Report;
+pub use stage::Stage;
+pub use world::{Options, World};
