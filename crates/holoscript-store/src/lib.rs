@@ -14,8 +14,15 @@
 //! # Ok::<(), holoscript_store::FormatError>(())
 //! ```
 
+mod checkpoints;
+#[expect(clippy::disallowed_methods, reason = "this is where saves meet the disk")]
+mod file;
 mod format;
+mod replica;
 mod save;
 
+pub use checkpoints::Checkpoints;
+pub use file::{FileError, SaveFile};
 pub use format::{FORMAT, FormatError};
+pub use replica::{Applied, Replica, Version};
 pub use save::{Digest, Field, Key, Relief, Save, Written};

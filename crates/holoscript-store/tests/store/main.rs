@@ -1,7 +1,10 @@
 //! Saves, through the crate's public interface.
 
+#[expect(clippy::disallowed_methods, reason = "these tests damage files")]
+mod files;
 mod format;
 mod merging;
+mod replicas;
 
 use holoscript_store::{Digest, Field, Key, Relief, Save, Written};
 use holoscript_weather::{Change, Clock, Kind, Roll, Settings, Sky};
