@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 
 use holoscript_scene::glam::DVec3;
-use holoscript_scene::{NodeId, OrderedMap, Scene, Value};
+use holoscript_scene::{Map, NodeId, OrderedMap, Scene, Value};
 use smol_str::SmolStr;
 
 /// What a hub writes. Its fields are those of the hub's [`BoardSchema`](holoscript_scene::BoardSchema).
@@ -77,7 +77,10 @@ impl<B> Writer<B> {
 pub(crate) struct Boards {
     /// `None` once its hub has detached: the scope then has the defaults, not the outer scope's values.
     written: OrderedMap<(NodeId, SmolStr), Option<Shared>>,
-    links: OrderedMap<(NodeId, SmolStr), Link>,
+    /// By name, and then by scope.
+    links: OrderedMap<SmolStr, OrderedMap<NodeId, Link>>,
+    /// Goes up whenever a blackboard may have changed.
+    pub(crate) revision: u64,
 }
 
 impl Boards {
@@ -99,11 +102,8 @@ impl Boards {
 
     pub(crate) fn link(&mut self, scene: &Scene, node: NodeId, name: &SmolStr) -> Link {
         let board = self.resolve(scene, node, name);
-        Rc::clone(
-            self.links
-                .entry((scene.node(node).scope, name.clone()))
-                .or_insert_with(|| Rc::new(RefCell::new(board))),
-        )
+        let link = self.links.entry(name.clone()).or_default().entry(scene.node(node).scope);
+        Rc::clone(link.or_insert_with(|| Rc::new(RefCell::new(board))))
     }
 
     /// Gives a scope a blackboard, or takes it away.
@@ -115,8 +115,17 @@ impl Boards {
         board: Option<Shared>,
     ) {
         self.written.insert((scope, name.clone()), board);
-        for ((scope, _), link) in self.links.iter().filter(|((_, linked), _)| linked == name) {
+        self.revision += 1;
+        for (scope, link) in self.links.get(name).into_iter().flatten() {
             *link.borrow_mut() = self.resolve(scene, *scope, name);
+        }
+    }
+
+    /// Drops all that belongs to a scope that is gone.
+    pub(crate) fn forget(&mut self, scene: &Scene, scope: NodeId) {
+        self.links.values_mut().for_each(|links| _ = links.swap_remove(&scope));
+        for board in scene.registry.boards() {
+            self.written.swap_remove(&(scope, board.name.clone()));
         }
     }
 
@@ -126,4 +135,22 @@ impl Boards {
             .iter()
             .filter_map(|((scope, name), board)| Some((*scope, name, board.as_ref()?)))
     }
+}
+
+/// Every field of a blackboard at a place, or with no blackboard, their defaults.
+pub(crate) fn fields(
+    scene: &Scene,
+    name: &str,
+    board: Option<&Shared>,
+    position: Option<DVec3>,
+) -> Map {
+    let keys = scene.registry.board(name).into_iter().flat_map(|board| &board.fields).enumerate();
+    keys.map(|(index, key)| {
+        (
+            &*key.name,
+            board
+                .map_or_else(|| key.default.clone(), |board| board.borrow().field(index, position)),
+        )
+    })
+    .collect()
 }

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use holoscript_scene::{Node, NodeId, TraitSchema, Transform, Value, snake_case};
-use holoscript_weather::{Clock, Roll};
+use holoscript_weather::Clock;
 use smol_str::SmolStr;
 
 use crate::event::Audience;
@@ -32,6 +32,7 @@ impl Deref for Context<'_> {
 
 impl<'a> Context<'a> {
     pub(crate) fn new(stage: &'a mut Stage, id: NodeId, schema: Option<&'a TraitSchema>) -> Self {
+        stage.boards.revision += 1;
         Self { stage, id, schema, wanted: Vec::new() }
     }
 
@@ -47,9 +48,7 @@ impl<'a> Context<'a> {
 
     /// A seed of this trait's own, from the world's seed and the node's path.
     pub fn seed(&self) -> u64 {
-        let purpose =
-            [self.schema.map_or("", |schema| &schema.name), &self.scene.path(self.id)].join(" ");
-        Roll::new(self.options.seed.unwrap_or(0), &purpose).bits(0)
+        self.roll(self.id, self.schema.map_or("", |schema| &schema.name)).bits(0)
     }
 
     /// A handle to the blackboard that serves this node. The schema must declare that it reads it.
@@ -130,29 +129,12 @@ impl<'a> Context<'a> {
     /// Sends an event that happened at `clock`. A hub's reaches the nodes that it serves, and any
     /// other trait's its whole world.
     pub fn emit(&mut self, name: &str, data: Value, clock: Clock) {
-        let (source, audience) = match self.written() {
-            Some(board) => (self.node().scope, Audience::Served(board.clone())),
-            None => (self.id, Audience::World),
-        };
-        self.send(Event { name: snake_case(name), data, clock, source, span: None, audience });
+        let (source, audience) = Audience::of_trait(&self.scene, self.id, self.schema);
+        self.stage.send_or_fail(Event::new(name, data, clock, source, audience));
     }
 
     /// Sends an event to one node, as from that node.
     pub fn emit_to(&mut self, node: NodeId, name: &str, data: Value) {
-        let (name, clock) = (snake_case(name), self.clock);
-        self.send(Event {
-            name,
-            data,
-            clock,
-            source: node,
-            span: None,
-            audience: Audience::Node(node),
-        });
-    }
-
-    fn send(&mut self, event: Event) {
-        if let Err(failure) = self.stage.send(event, self.stage.scene.node(self.id).span) {
-            self.stage.fail(failure);
-        }
+        self.stage.send_or_fail(Event::new(name, data, self.clock, node, Audience::Node(node)));
     }
 }

@@ -3,12 +3,19 @@
 mod board;
 pub mod codes;
 mod context;
+mod delivery;
 mod engine;
 mod event;
+mod lifecycle;
 mod native;
+mod population;
 mod report;
 mod schedule;
+mod script;
+mod simulation;
 mod stage;
+mod testing;
+mod timers;
 mod world;
 
 pub use board::{Board, Reader, Writer};
@@ -18,4 +25,5 @@ pub use event::{Event, MAX_PENDING, Recent};
 pub use native::{Job, Resource, Surface, Trait};
 pub use report::Report;
 pub use stage::Stage;
+pub use testing::{TestOutcome, run_test};
 pub use world::{Options, World};

@@ -3,11 +3,14 @@
 use std::hash::Hasher;
 
 use holoscript_scene::{Map, NodeId, OrderedMap, Plain, Role, Transform};
+use holoscript_script::Record;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
 use smol_str::SmolStr;
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::board::fields;
+use crate::schedule::{Actor, Slot};
 use crate::{Event, World};
 
 impl World {
@@ -29,31 +32,36 @@ impl World {
                 [position, rotation, scale].map(|vector| vector.to_array().map(f64::to_le_bytes));
             hasher.update(numbers.as_flattened().as_flattened());
             add_json(&mut hasher, &self.state(id));
-            self.schedule.natives(id).for_each(|(_, instance)| instance.digest(&mut hasher));
+            self.simulation
+                .script_data(&self.machine.heap, id)
+                .for_each(|data| add_json(&mut hasher, &data));
+            self.simulation
+                .schedule
+                .natives(id)
+                .for_each(|(_, instance)| instance.digest(&mut hasher));
         }
         format!("{:016x}", hasher.finish())
     }
 
     /// Each blackboard: its scope, its name, and its fields at the scope's origin.
     pub fn blackboards(&self) -> impl Iterator<Item = (NodeId, &SmolStr, Map)> {
-        self.boards.iter().filter_map(|(scope, name, board)| {
-            let fields = self.scene.registry.board(name)?.fields.iter().enumerate();
-            Some((
-                scope,
-                name,
-                fields
-                    .map(|(index, field)| (&*field.name, board.borrow().field(index, None)))
-                    .collect(),
-            ))
-        })
+        self.boards
+            .iter()
+            .map(|(scope, name, board)| (scope, name, fields(&self.scene, name, Some(board), None)))
     }
 
     /// What each simulated trait of a node says of itself.
     pub fn summaries(&self, node: NodeId) -> OrderedMap<SmolStr, serde_json::Value> {
-        self.schedule
-            .natives(node)
-            .map(|(schema, instance)| (schema.name.clone(), instance.summary()))
-            .collect()
+        let summary = |(_, slot): (_, &Slot)| match &slot.actor {
+            Actor::Native(schema, instance) => Some((schema.name.clone(), instance.summary())),
+            Actor::Script(script) => {
+                let name = script.schema.as_ref()?.name.clone();
+                let state = script.context.records[Record::State as usize];
+                Some((name, self.machine.heap.export(state, &self.simulation)))
+            }
+            Actor::Resource(_) => None,
+        };
+        self.simulation.schedule.of_node(node).filter_map(summary).collect()
     }
 
     /// The whole report.
@@ -84,7 +92,9 @@ impl Report<'_> {
 
     fn event(&self, event: &Event) -> serde_json::Value {
         let data = if event.data == Default::default() { json!({}) } else { json!(event.data) };
-        json!({ "clock": event.clock.seconds(), "name": event.name, "source": self.world.scene.path(event.source), "data": data })
+        let source =
+            event.source_path.clone().unwrap_or_else(|| self.world.scene.path(event.source).into());
+        json!({ "clock": event.clock.seconds(), "name": event.name, "source": source, "data": data })
     }
 }
 

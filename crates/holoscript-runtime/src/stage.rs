@@ -2,22 +2,37 @@
 
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
 use holoscript_scene::glam::DVec3;
 use holoscript_scene::{Node, NodeId, OrderedMap, Pose, Scene, Transform};
+use holoscript_script::Failure;
 use holoscript_syntax::{Diagnostic, Span};
-use holoscript_weather::Clock;
+use holoscript_weather::{Clock, Roll};
 
 use crate::board::Boards;
+use crate::population::Population;
+use crate::timers::Timers;
 use crate::{Board, Event, MAX_PENDING, Options, Reader, Recent, Resource, Surface};
 
 const STANDARD_GRAVITY: DVec3 = DVec3::new(0.0, -9.81, 0.0);
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Life {
+    /// Spawned in this tick. Only code that holds it can see it.
+    Pending,
+    #[default]
+    Alive,
+    Gone,
+}
+
 /// What the runtime knows of a node besides what the scene says.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Status {
-    pub(crate) is_gone: bool,
+    pub(crate) life: Life,
+    /// How many nodes have had this id before.
+    pub(crate) generation: u32,
     /// A trait wants to hear when it is moved.
     pub(crate) is_watched: bool,
     /// It is in [`Stage::moved`].
@@ -39,10 +54,15 @@ pub struct Stage {
     /// Resources that are not yet in the schedule, each with its world.
     pub(crate) new_resources: Vec<(NodeId, Rc<RefCell<dyn Resource>>)>,
     pub(crate) surfaces: Vec<(NodeId, Weak<RefCell<dyn Surface>>)>,
-    pub(crate) queue: Vec<Event>,
+    pub(crate) population: Population,
+    pub(crate) queue: VecDeque<Event>,
+    /// How many at the back of the queue are not yet in `events`.
+    pub(crate) unrecorded: usize,
+    pub(crate) timers: Timers,
     pub(crate) events: Recent<Event>,
     pub(crate) log: Recent<String>,
-    pub(crate) failures: Vec<Diagnostic>,
+    failures: Vec<Diagnostic>,
+    failed_places: OrderedMap<(Span, &'static str), ()>,
 }
 
 impl Stage {
@@ -56,7 +76,11 @@ impl Stage {
             resources: OrderedMap::default(),
             new_resources: Vec::new(),
             surfaces: Vec::new(),
-            queue: Vec::new(),
+            population: Population::new(&scene),
+            queue: VecDeque::new(),
+            unrecorded: 0,
+            timers: Timers::default(),
+            failed_places: OrderedMap::default(),
             events: Recent::default(),
             log: Recent::default(),
             failures: Vec::new(),
@@ -92,7 +116,7 @@ impl Stage {
 
     /// Every node that has not been destroyed.
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
-        self.scene.iter().filter(|(id, _)| !self.status[id.index()].is_gone)
+        self.scene.iter().filter(|(id, _)| self.status[id.index()].life == Life::Alive)
     }
 
     /// The world that a node is in.
@@ -164,26 +188,38 @@ impl Stage {
         &mut self.scene.nodes[id.index()].transform
     }
 
-    /// Queues an event, unless too many wait. `span` is the place to blame.
-    pub(crate) fn send(&mut self, event: Event, span: Span) -> Result<(), Diagnostic> {
-        if self.queue.len() >= MAX_PENDING {
-            let message = format!("more than the limit of {MAX_PENDING} events are waiting");
-            return Err(holoscript_syntax::codes::LIMIT
-                .at(span, message)
-                .help("look for an event whose handler sends it again"));
+    /// A stream of random numbers for one purpose of one node.
+    pub(crate) fn roll(&self, node: NodeId, purpose: &str) -> Roll {
+        Roll::new(self.options.seed.unwrap_or(0), &[purpose, &self.scene.path(node)].join(" "))
+    }
+
+    /// Refuses one more event or timer if too many wait.
+    pub(crate) fn check_pending(&self) -> Result<(), Failure> {
+        if self.queue.len() + self.timers.len() < MAX_PENDING {
+            return Ok(());
         }
-        self.events.push(event.clone());
-        self.queue.push(event);
+        let message = format!("more than the limit of {MAX_PENDING} events and timers are waiting");
+        Err(Failure::limit(message).help("look for an event or a timer that sends itself again"))
+    }
+
+    pub(crate) fn send(&mut self, event: Event) -> Result<(), Failure> {
+        self.check_pending()?;
+        self.queue.push_back(event);
+        self.unrecorded += 1;
         Ok(())
+    }
+
+    /// For a sender that cannot be told of a failure, whose node is blamed.
+    pub(crate) fn send_or_fail(&mut self, event: Event) {
+        let span = self.scene.node(event.source).span;
+        if let Err(failure) = self.send(event) {
+            self.fail(Diagnostic { span, ..failure.into_diagnostic() });
+        }
     }
 
     /// Records a failure, unless one of its kind at its place already is.
     pub(crate) fn fail(&mut self, failure: Diagnostic) {
-        if self
-            .failures
-            .iter()
-            .all(|earlier| (earlier.span, earlier.code) != (failure.span, failure.code))
-        {
+        if self.failed_places.insert((failure.span, failure.code.name), ()).is_none() {
             self.failures.push(failure);
         }
     }

@@ -1,22 +1,19 @@
-//! A running file: attaching, ticking and detaching.
+//! A running file, as its host sees it.
 
 use std::any::Any;
-use std::cmp::Reverse;
 use std::num::NonZeroU32;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use holoscript_scene::{
-    Data, Map, NodeId, Order, Scene, Site, TraitUse, Transform, Value, snake_case,
-};
-use holoscript_syntax::Diagnostic;
+use holoscript_scene::{Map, NodeId, Scene, Transform, Value};
+use holoscript_script::Machine;
 use holoscript_weather::{Clock, FLICKS_PER_SECOND};
-use rayon::prelude::*;
 use smol_str::SmolStr;
 
 use crate::event::Audience;
-use crate::schedule::{Actor, Schedule, Slot, SlotId};
-use crate::{Context, Engine, Event, Stage, Trait, codes};
+use crate::schedule::Actor;
+use crate::simulation::Simulation;
+use crate::{Context, Engine, Event, Stage, Trait};
 
 /// How a world is started.
 #[derive(Clone)]
@@ -68,185 +65,41 @@ impl Options {
 
 /// The worlds of one file, running side by side on one clock.
 pub struct World {
-    pub(crate) stage: Stage,
-    pub(crate) schedule: Schedule,
-    engine: Engine,
-    is_stopped: bool,
+    pub(crate) simulation: Simulation,
+    /// Kept apart from the simulation, which is its host.
+    pub(crate) machine: Machine,
 }
 
 impl Deref for World {
     type Target = Stage;
 
     fn deref(&self) -> &Stage {
-        &self.stage
+        &self.simulation.stage
     }
 }
 
 impl World {
     /// Attaches everything in a scene that `engine` has checked without errors.
     pub fn new(engine: &Engine, scene: Scene, options: Options) -> Self {
-        let steps: Vec<_> = scene
-            .schedule()
-            .into_iter()
-            .map(|step| (step.order, step.node, step.used.cloned()))
-            .collect();
-        let mut world = Self {
-            stage: Stage::new(scene, options),
-            schedule: Schedule::default(),
-            engine: engine.clone(),
-            is_stopped: false,
-        };
-        for (order, node, used) in steps {
-            used.iter().for_each(|used| world.attach(order, node, used));
-        }
+        let simulation = Simulation::new(engine, scene, options);
+        let mut world = Self { simulation, machine: Machine::default() };
+        world.simulation.start(&mut world.machine);
         world
-    }
-
-    fn attach(&mut self, order: Order, node: NodeId, used: &TraitUse) {
-        if self.stage.options.skip.contains(&used.name) {
-            *self.stage.scene.not_simulated.entry(used.name.clone()).or_default() += 1;
-            return;
-        }
-        let (Some(schema), Some(attach)) = (&used.schema, self.engine.attach(&used.name)) else {
-            return;
-        };
-        let mut cx = Context::new(&mut self.stage, node, Some(schema));
-        match attach(&used.keys, &mut cx) {
-            Ok(instance) => {
-                let obeyed = schema
-                    .events
-                    .iter()
-                    .filter(|event| event.is_incoming)
-                    .map(|event| event.name.clone());
-                let updates = instance.updates();
-                self.schedule.add(
-                    Slot { order, node, actor: Actor::Native(schema.clone(), instance) },
-                    updates,
-                    obeyed.chain(cx.wanted),
-                );
-            }
-            Err(cause) => self.stage.fail(
-                codes::TRAIT_FAILED
-                    .at(used.span, format!("`@{}` could not attach: {cause}", used.name)),
-            ),
-        }
-        for (node, resource) in self.stage.new_resources.drain(..) {
-            let order =
-                Order { priority: Reverse(resource.borrow().priority()), rank: u32::MAX, depth: 0 };
-            self.schedule.add(Slot { order, node, actor: Actor::Resource(resource) }, true, []);
-        }
     }
 
     /// Moves the clock on by one step, delivers the events of the last, and updates everything.
     pub fn tick(&mut self) {
-        if self.is_stopped {
-            return;
-        }
-        self.stage.ticks += 1;
-        self.stage.clock = self.stage.options.clock_after(self.stage.ticks);
-        for event in std::mem::take(&mut self.stage.queue) {
-            self.deliver(&event);
-        }
-        let mut with_jobs = Vec::new();
-        for index in 0..self.schedule.updates.len() {
-            let id = self.schedule.updates[index];
-            if with_jobs.first().is_some_and(|&first: &SlotId| {
-                self.schedule.slots[first].order.priority != self.schedule.slots[id].order.priority
-            }) {
-                self.run_jobs(&mut with_jobs);
-            }
-            let Slot { node, actor, .. } = &mut self.schedule.slots[id];
-            match actor {
-                Actor::Native(schema, instance) => {
-                    instance.update(&mut Context::new(&mut self.stage, *node, Some(schema)));
-                    with_jobs.extend(instance.job().map(|_| id));
-                }
-                Actor::Resource(resource) => {
-                    resource.borrow_mut().update(&mut Context::new(&mut self.stage, *node, None))
-                }
-            }
-        }
-        self.run_jobs(&mut with_jobs);
+        self.simulation.tick(&mut self.machine);
     }
 
     /// Ticks until at least this much time has passed.
     pub fn advance(&mut self, length: Clock) {
-        (0..self.stage.options.ticks_in(length)).for_each(|_| self.tick());
-    }
-
-    fn run_jobs(&mut self, ids: &mut Vec<SlotId>) {
-        if ids.is_empty() {
-            return;
-        }
-        ids.sort_unstable();
-        let (mut slots, mut next) = (self.schedule.slots.iter_mut(), 0);
-        let jobs = ids.drain(..).filter_map(|id| {
-            match &mut slots.nth(id - std::mem::replace(&mut next, id + 1))?.actor {
-                Actor::Native(_, instance) => instance.job(),
-                Actor::Resource(_) => None,
-            }
-        });
-        let dt = self.stage.dt();
-        jobs.collect::<Vec<_>>().into_par_iter().for_each(|job| job.run(dt));
-    }
-
-    fn deliver(&mut self, event: &Event) {
-        for id in self.schedule.listeners.get(&event.name).cloned().unwrap_or_default() {
-            let Slot { node, actor, .. } = &mut self.schedule.slots[id];
-            let is_reached = match &event.audience {
-                Audience::World => self.stage.root(*node) == self.stage.root(event.source),
-                Audience::Node(target) => target == node,
-                Audience::Served(board) => {
-                    self.stage.boards.scope_serving(&self.stage.scene, *node, board)
-                        == Some(event.source)
-                }
-            };
-            let (true, Actor::Native(schema, instance)) = (is_reached, actor) else { continue };
-            let own = self.stage.scene.node(*node);
-            let span = event
-                .span
-                .or(own.trait_named(&schema.name).map(|used| used.span))
-                .unwrap_or(own.span);
-            let (mut checked, mut site) = (event.clone(), Site::new(&self.stage.scene.sources));
-            if let Some(obeyed) = schema.events.iter().find(|known| known.name == event.name) {
-                checked.data = Data::Map(obeyed.check(
-                    event.data.as_map().unwrap_or(&Map::default()),
-                    span,
-                    &mut site,
-                ))
-                .into();
-            }
-            let outcome = match site.diagnostics.into_iter().find(Diagnostic::is_error) {
-                Some(refusal) => Err([Some(refusal.message), refusal.help]
-                    .into_iter()
-                    .flatten()
-                    .collect::<Vec<_>>()
-                    .join("; ")),
-                None => instance
-                    .event(&checked, &mut Context::new(&mut self.stage, *node, Some(schema))),
-            };
-            if let Err(cause) = outcome {
-                self.stage.fail(
-                    codes::TRAIT_FAILED.at(
-                        span,
-                        format!("`@{}` cannot obey `{}`: {cause}", schema.name, event.name),
-                    ),
-                );
-            }
-        }
+        (0..self.options.ticks_in(length)).for_each(|_| self.tick());
     }
 
     /// Sends an event to every world of the file, as if its root had emitted it.
     pub fn emit(&mut self, name: &str, data: &Value) {
-        for root in self
-            .stage
-            .scene
-            .scopes
-            .iter()
-            .filter(|scope| scope.1.outer.is_none())
-            .map(|scope| *scope.0)
-            .collect::<Vec<_>>()
-        {
+        for root in self.scene.children(None).collect::<Vec<_>>() {
             self.send(root, Audience::World, name, data);
         }
     }
@@ -257,61 +110,40 @@ impl World {
     }
 
     fn send(&mut self, source: NodeId, audience: Audience, name: &str, data: &Value) {
-        let event = Event {
-            name: snake_case(name),
-            data: data.clone(),
-            clock: self.stage.clock,
-            source,
-            span: None,
-            audience,
-        };
-        if let Err(failure) = self.stage.send(event, self.stage.scene.node(source).span) {
-            self.stage.fail(failure);
-        }
+        let event = Event::new(name, data.clone(), self.clock, source, audience);
+        self.simulation.stage.send_or_fail(event);
+        self.simulation.record_events(&self.machine.heap);
     }
 
     /// Detaches everything, in the reverse order of the schedule. Later ticks do nothing, and the
     /// report still tells how things stood. Dropping a world stops it too.
     pub fn stop(&mut self) {
-        if std::mem::replace(&mut self.is_stopped, true) {
-            return;
-        }
-        let mut slots: Vec<_> = self.schedule.slots.iter_mut().collect();
-        slots.sort_by_key(|slot| slot.order);
-        for Slot { node, actor, .. } in slots.into_iter().rev() {
-            if let Actor::Native(schema, instance) = actor {
-                instance.detach(&mut Context::new(&mut self.stage, *node, Some(schema)));
-            }
-        }
+        self.simulation.stop(&mut self.machine);
     }
 
     /// The first node with this name, or whose path ends in these names.
     pub fn find(&self, path: &str) -> Option<NodeId> {
-        let scene = &self.stage.scene;
-        let ends_in_path = |id| {
-            let mut names = scene.ancestors(id).map(|id| &scene.node(id).name);
-            path.rsplit('/').all(|part| names.next().is_some_and(|name| name == part))
-        };
-        self.nodes().find(|&(id, node)| node.name == path || ends_in_path(id)).map(|found| found.0)
+        self.search(path, None)
     }
 
     /// Moves a node.
     pub fn set_transform(&mut self, node: NodeId, transform: Transform) {
-        *self.stage.transform_mut(node) = transform;
+        *self.simulation.stage.transform_mut(node) = transform;
     }
 
     /// The trait of this type on a node.
     pub fn get<T: Trait>(&self, node: NodeId) -> Option<&T> {
-        self.schedule.natives(node).find_map(|(_, instance)| (instance as &dyn Any).downcast_ref())
+        let mut natives = self.simulation.schedule.natives(node);
+        natives.find_map(|(_, instance)| (instance as &dyn Any).downcast_ref())
     }
 
     /// Every trait of this type, with its node.
     pub fn all<T: Trait>(&self) -> impl Iterator<Item = (NodeId, &T)> {
-        self.schedule.slots.iter().filter_map(|slot| match &slot.actor {
+        self.simulation.schedule.slots.values().filter_map(|slot| match &slot.actor {
             Actor::Native(_, instance) => {
                 Some((slot.node, (&**instance as &dyn Any).downcast_ref()?))
             }
-            Actor::Resource(_) => None,
+            _ => None,
         })
     }
 
@@ -321,30 +153,33 @@ impl World {
         node: NodeId,
         act: impl FnOnce(&mut T, &mut Context) -> R,
     ) -> Option<R> {
-        for &id in self.schedule.by_node.get(&node)? {
-            if let Actor::Native(schema, instance) = &mut self.schedule.slots[id].actor
-                && let Some(found) = (&mut **instance as &mut dyn Any).downcast_mut()
-            {
-                return Some(act(found, &mut Context::new(&mut self.stage, node, Some(schema))));
-            }
-        }
-        None
+        let (Simulation { schedule, stage, .. }, mut act) = (&mut self.simulation, Some(act));
+        let outcome = schedule.find_native(node, |schema, instance| {
+            let found = (instance as &mut dyn Any).downcast_mut()?;
+            Some(act.take()?(found, &mut Context::new(stage, node, Some(schema))))
+        });
+        self.simulation.record_events(&self.machine.heap);
+        outcome
     }
 
     /// A node's `state` as it is now.
     pub fn state(&self, node: NodeId) -> Map {
-        self.stage
-            .scene
-            .node(node)
-            .behaviour
-            .as_ref()
-            .map(|own| own.state.clone())
-            .unwrap_or_default()
+        self.simulation.state(&self.machine.heap, node)
+    }
+
+    /// Sets one key of a node's `state`.
+    pub fn set_state(&mut self, node: NodeId, key: &str, value: &Value) {
+        if let Err(failure) = self.simulation.set_state(&mut self.machine, node, key, value) {
+            self.simulation.report(failure, node);
+        }
     }
 }
 
 impl Drop for World {
     fn drop(&mut self) {
-        self.stop();
+        // A trait that has panicked may panic again, which would abort.
+        if !std::thread::panicking() {
+            self.stop();
+        }
     }
 }

@@ -234,6 +234,8 @@ impl Scene {
         std::iter::successors(within(first), move |&id| {
             within(id.0 + 1 + self.node(id).descendants)
         })
+        // In a running world, spawned nodes follow the last world.
+        .take_while(move |&id| self.node(id).parent == parent)
     }
 
     /// A node, then each one around it.

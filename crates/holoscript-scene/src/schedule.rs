@@ -104,9 +104,14 @@ pub struct Step<'a> {
 impl Scene {
     /// The simulated traits and the handlers of every node, in the order that they run.
     pub fn schedule(&self) -> Vec<Step<'_>> {
-        let (ranks, mut steps) = (Ranks::new(&self.registry), Vec::new());
+        self.steps(&Ranks::new(&self.registry), self.iter().map(|(id, _)| id))
+    }
+
+    /// The part of the schedule that these nodes make up.
+    pub fn steps(&self, ranks: &Ranks, nodes: impl Iterator<Item = NodeId>) -> Vec<Step<'_>> {
+        let (nodes, mut steps) = (nodes.map(|id| (id, self.node(id))), Vec::new());
         for (id, node) in
-            self.iter().filter(|(_, node)| node.behaviour.is_some() || !node.traits.is_empty())
+            nodes.filter(|(_, node)| node.behaviour.is_some() || !node.traits.is_empty())
         {
             let depth = self.scopes[&node.scope].depth;
             for used in &node.traits {

@@ -7,7 +7,7 @@ use crate::{Heap, Machine, Result, Value};
 pub struct Node(pub u64);
 
 /// One of a node's vectors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Channel {
     /// In metres.
     Position,
@@ -32,7 +32,7 @@ impl Channel {
 }
 
 /// One of the maps that a call brings with it, whose entries code reaches without asking the host.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Record {
     /// `state`.
     State,
@@ -54,10 +54,12 @@ pub struct Context {
 }
 
 /// What a name from outside means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binding {
     /// The context's node.
     This,
+    /// One of that node's vectors, other than its velocity.
+    Vector(Channel),
     /// One of the context's maps.
     Record(Record),
     /// The entry of that map whose key is the last word of the name.

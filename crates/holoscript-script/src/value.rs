@@ -91,6 +91,11 @@ impl Value {
         (self.0 >= NODE).then_some(Node(self.0 & !NODE))
     }
 
+    /// Whether it is null, a boolean or a number with no unit, none of which lives in a heap.
+    pub fn is_plain(self) -> bool {
+        self.as_float().is_some() || self.is(Tag::Bool) || self.is(Tag::Null)
+    }
+
     /// Whether it can be called.
     pub fn is_function(self) -> bool {
         self.is(Tag::Closure) || self.is(Tag::Builtin) || self.is(Tag::HostFunction)

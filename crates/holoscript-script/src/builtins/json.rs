@@ -1,9 +1,7 @@
-//! `JSON.parse`, `JSON.stringify` and `structuredClone`.
-
-use foldhash::HashMap;
+//! `JSON.parse` and `JSON.stringify`.
 
 use super::Call;
-use crate::{Failure, Heap, Result, Value};
+use crate::{Failure, Result, Value};
 
 pub(super) fn parse(call: &mut Call) -> Result<Value> {
     let text = call.string(0)?;
@@ -24,44 +22,4 @@ pub(super) fn stringify(call: &mut Call) -> Result<Value> {
     };
     let text = call.heap().json_text(call.argument(0), call.host, &indent, false)?;
     call.heap_mut().own_text(text)
-}
-
-/// The copies that have been made, and those of them that are still empty.
-#[derive(Default)]
-struct Copies {
-    made: HashMap<Value, Value>,
-    unfilled: Vec<(Value, Value)>,
-}
-
-impl Copies {
-    fn of(&mut self, heap: &mut Heap, value: Value) -> Result<Value> {
-        heap.spend(1)?;
-        let copy = match (heap.list(value), heap.table(value)) {
-            (None, None) => return Ok(value),
-            _ if let Some(&copy) = self.made.get(&value) => return Ok(copy),
-            (_, Some(table)) => heap.new_table(table.flavour, 0),
-            _ => heap.new_list(Vec::new()),
-        };
-        self.made.insert(value, copy);
-        self.unfilled.push((value, copy));
-        Ok(copy)
-    }
-}
-
-pub(super) fn deep_copy(call: &mut Call) -> Result<Value> {
-    let (value, heap, mut copies) = (call.argument(0), call.heap_mut(), Copies::default());
-    let whole = copies.of(heap, value)?;
-    while let Some((original, copy)) = copies.unfilled.pop() {
-        for item in heap.list(original).unwrap_or_default().to_vec() {
-            let item = copies.of(heap, item)?;
-            heap.push(copy, item)?;
-        }
-        let entries: Vec<_> =
-            heap.table(original).into_iter().flat_map(|table| table.iter()).collect();
-        for (key, item) in entries {
-            let (key, item) = (copies.of(heap, key)?, copies.of(heap, item)?);
-            heap.insert(copy, key, item)?;
-        }
-    }
-    Ok(whole)
 }

@@ -172,7 +172,7 @@ builtins! {
     /// The world's clock, in milliseconds.
     "Date.now"() => Native(|call| Ok((call.host.seconds() * 1000.0).round().into()));
     /// A copy of the value that shares nothing with it.
-    "structuredClone"(value) => Native(json::deep_copy);
+    "structuredClone"(value) => Native(|call| call.machine.heap.deep_copy(call.argument(0)));
     /// Fails unless the condition holds, showing its operands and the clock.
     "assert"(condition, message) => Native(|call| call.assert());
 }

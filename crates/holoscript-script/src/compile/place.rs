@@ -150,6 +150,7 @@ impl Compiler<'_> {
     fn bound(&mut self, binding: Option<Binding>, word: &str) -> Place {
         match binding {
             Some(Binding::This) => Place::This,
+            Some(Binding::Vector(channel)) => Place::OwnVector(channel),
             Some(Binding::Record(record)) => Place::Record(record),
             Some(Binding::Field(record)) => Place::Field(record, self.heap.constant(word)),
             Some(Binding::Slot(slot)) => Place::Slot(slot),

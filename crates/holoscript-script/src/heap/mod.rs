@@ -1,6 +1,7 @@
 //! Where strings, lists, maps and closures live, and the meter of the work done on them.
 
 mod collect;
+mod copy;
 mod list;
 mod table;
 mod text;
@@ -97,6 +98,11 @@ impl Heap {
     pub fn spend(&self, steps: usize) -> Result<()> {
         self.fuel.set(self.fuel.get() - steps as i64);
         if self.fuel.get() >= 0 { Ok(()) } else { Err(out_of_steps()) }
+    }
+
+    /// Gives the steps of a whole call to work that the host does between calls.
+    pub fn refuel(&self) {
+        self.fuel.set(MAX_STEPS);
     }
 
     /// Charges for copying or searching that many bytes.
@@ -206,6 +212,11 @@ impl Heap {
         self.new_table(Flavour::Record, capacity)
     }
 
+    /// Makes an empty map in which code also finds a key such as `wind_speed` as `windSpeed`.
+    pub fn new_lenient_map(&mut self, capacity: usize) -> Value {
+        self.new_table(Flavour::Lenient, capacity)
+    }
+
     pub(crate) fn new_table(&mut self, flavour: Flavour, capacity: usize) -> Value {
         let table = Table::new(flavour, capacity);
         self.account(size_of::<Table>() + table.bytes());
@@ -257,6 +268,11 @@ impl Heap {
             self.account(grown);
         }
         check_size("map", entries * size_of::<(Value, Value)>())
+    }
+
+    /// Takes an entry out of a map.
+    pub fn remove(&mut self, map: Value, key: Value) {
+        self.table_mut(map).map(|table| table.remove(key));
     }
 
     /// The one form that all values equal to `value` take as the key of a `Map`.

@@ -15,6 +15,8 @@ pub(crate) enum Flavour {
     /// `{ a: 1 }`: its keys are strings, and are its members.
     #[default]
     Record,
+    /// A record whose snake_case keys can also be read in camelCase.
+    Lenient,
     /// A record that prints as `name: message`.
     Error,
     Map,
@@ -24,7 +26,7 @@ pub(crate) enum Flavour {
 impl Flavour {
     #[inline]
     pub(crate) fn is_record(self) -> bool {
-        matches!(self, Self::Record | Self::Error)
+        matches!(self, Self::Record | Self::Lenient | Self::Error)
     }
 }
 

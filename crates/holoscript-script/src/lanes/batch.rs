@@ -5,7 +5,6 @@ use holoscript_syntax::ast::BinaryOp;
 use super::plan::{Condition, Formula, Plan, Source, Step, Variable};
 use super::{Column, LANES, Mask, lanes};
 use crate::bytecode::Test;
-use crate::limits::MAX_STEPS;
 use crate::{Context, Heap, Host, Value, number};
 
 /// Working space, which is kept from one run to the next.
@@ -57,7 +56,7 @@ impl Batch {
         contexts: &[Context],
     ) -> Mask {
         let all = Mask::MAX >> (LANES - contexts.len());
-        heap.fuel.set(MAX_STEPS);
+        heap.refuel();
         self.current.clear();
         self.current.extend(0..plan.sources.len());
         for (masks, count) in

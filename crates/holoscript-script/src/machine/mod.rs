@@ -5,6 +5,8 @@ mod execute;
 
 use std::ops::Range;
 
+use holoscript_syntax::Span;
+
 use self::execute::{Exit, execute};
 use crate::builtins::{BUILTINS, Call, Native};
 use crate::bytecode::{Address, Arguments, Function, Method, Register};
@@ -19,7 +21,7 @@ use crate::{Code, Context, Failure, Heap, Host, Linker, Result, Value};
 const CATCH_STEPS: usize = 16;
 
 /// Code that a [`Machine`] has compiled, and can run for any node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Compiled(u32);
 
 /// Compiles and runs the code of one world.
@@ -99,6 +101,14 @@ impl Machine {
         (self.top, self.outer_frames) = (top, outer_frames);
         self.heap.fuel.set(fuel);
         outcome
+    }
+
+    /// The place of the call that the host is serving.
+    pub fn place(&self) -> Span {
+        let place = |frame: &Frame| {
+            self.functions[frame.function as usize].spans[frame.at.saturating_sub(1) as usize]
+        };
+        self.frames.last().map(place).unwrap_or_default()
     }
 
     /// Calls a function as a part of the running call.

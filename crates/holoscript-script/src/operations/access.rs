@@ -40,6 +40,16 @@ impl Heap {
         symbols::AXES.iter().position(|&axis| axis == key).or_else(|| self.position(key))
     }
 
+    fn lenient_entry(&self, map: Value, key: Value) -> Option<Value> {
+        let table = self.table(map).filter(|table| table.flavour == Flavour::Lenient)?;
+        self.spend(table.len()).ok()?;
+        let letters = |key| {
+            let bytes = self.text(key).unwrap_or_default().bytes().take(256);
+            bytes.filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
+        };
+        table.iter().find(|&(known, _)| letters(known).eq(letters(key))).map(|(_, value)| value)
+    }
+
     /// How many characters a string has.
     pub(crate) fn characters(&self, value: Value) -> Result<usize> {
         let text = self.text(value).unwrap_or_default();
@@ -84,7 +94,7 @@ impl Realm<'_> {
         let found = if let Some(table) = self.heap.table(object) {
             if table.flavour.is_record() {
                 let key = self.member_key(key)?;
-                self.heap.entry(object, key)
+                self.heap.entry(object, key).or_else(|| self.heap.lenient_entry(object, key))
             } else {
                 (key == symbols::SIZE).then(|| table.len().into())
             }
@@ -160,7 +170,7 @@ impl Realm<'_> {
             return self.set(object, key, Value::NULL);
         }
         let key = self.member_key(key)?;
-        self.heap.table_mut(object).map(|table| table.remove(key));
+        self.heap.remove(object, key);
         Ok(())
     }
 

@@ -85,7 +85,7 @@ impl Heap {
             return self.write_joined(value, items, ",", host, open, out);
         } else if let Some(table) = self.table(value) {
             out.push_str(match table.flavour {
-                Flavour::Record => "[object Object]",
+                Flavour::Record | Flavour::Lenient => "[object Object]",
                 Flavour::Map => "[object Map]",
                 Flavour::Set => "[object Set]",
                 Flavour::Error => {
