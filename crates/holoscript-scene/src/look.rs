@@ -71,6 +71,15 @@ pub(crate) static FOREIGN_SHAPES: &[&str] =
 static MODELS: &[&str] = &["model", "mesh", "custom_mesh", "humanoid", "avatar"];
 
 impl Shape {
+    /// Its width, height and depth in metres.
+    pub fn extent(self) -> DVec3 {
+        match self {
+            Self::Capsule => DVec3::new(1.0, 2.0, 1.0),
+            Self::Torus => DVec3::new(1.0, 0.25, 1.0),
+            _ => DVec3::ONE,
+        }
+    }
+
     /// The shape that a word names, if this runtime has it.
     pub fn named(word: &str) -> Option<Self> {
         SHAPE_NAMES

@@ -36,7 +36,11 @@ fn handler(
     span: Span,
 ) -> Written {
     let event = snake_case(event);
-    let text = if event == "init" { lifecycle::ATTACH.into() } else { event };
+    let text = match &*event {
+        "init" => lifecycle::ATTACH.into(),
+        "collision_enter" => "collision".into(),
+        _ => event,
+    };
     let implied = || {
         let (word, span) =
             (if text == lifecycle::UPDATE { "dt" } else { "event" }, Span::at(name_span.end));

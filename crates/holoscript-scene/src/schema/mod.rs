@@ -1,6 +1,7 @@
 //! The one declaration of a trait, from which the checker, the editor and the manual all work.
 
 mod key;
+mod manual;
 mod setting;
 mod site;
 
@@ -81,6 +82,13 @@ pub struct Conflict {
     pub message: String,
     /// What to do.
     pub help: String,
+}
+
+impl Conflict {
+    /// A conflict between these keys.
+    pub fn new(keys: &[&'static str], message: impl Into<String>, help: &str) -> Self {
+        Self { keys: keys.to_vec(), message: message.into(), help: help.to_owned() }
+    }
 }
 
 /// What a trait takes of a world's limits.

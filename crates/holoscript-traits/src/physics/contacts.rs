@@ -1,0 +1,87 @@
+//! What happens where two colliders touch: wet friction, and events.
+
+use std::sync::Mutex;
+
+use holoscript_scene::{NodeId, OrderedMap};
+use rapier3d::prelude::*;
+
+/// A collider's node and that node's scope, as rapier carries them.
+pub(super) fn tag(node: NodeId, scope: NodeId) -> u128 {
+    u128::from(node.0) | u128::from(scope.0) << 32
+}
+
+pub(super) fn node_of(collider: &Collider) -> NodeId {
+    NodeId(collider.user_data as u32)
+}
+
+/// The factor on friction in each scope whose ground is wet.
+#[derive(Default)]
+pub(super) struct Wetness(pub(super) OrderedMap<NodeId, f64>);
+
+impl Wetness {
+    /// The factor for a contact: applied once, if either side is wet.
+    pub(super) fn factor(&self, sides: [&Collider; 2]) -> f64 {
+        let factors =
+            sides.into_iter().filter_map(|side| self.0.get(&NodeId((side.user_data >> 32) as u32)));
+        factors.copied().reduce(f64::min).unwrap_or(1.0)
+    }
+}
+
+impl PhysicsHooks for Wetness {
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
+        let sides = [context.collider1, context.collider2].map(|handle| &context.colliders[handle]);
+        if let Some(contact) = context.rigid_mut() {
+            *contact.friction =
+                (sides[0].friction() + sides[1].friction()) / 2.0 * self.factor(sides) as f32;
+        }
+    }
+}
+
+/// Two nodes that have met or parted.
+pub(super) struct Touch {
+    pub(super) event: &'static str,
+    pub(super) nodes: [NodeId; 2],
+}
+
+#[derive(Default)]
+pub(super) struct Touches(Mutex<Vec<Touch>>);
+
+impl Touches {
+    pub(super) fn into_vec(self) -> Vec<Touch> {
+        self.0.into_inner().unwrap_or_default()
+    }
+}
+
+impl EventHandler for Touches {
+    fn handle_collision_event(
+        &self,
+        _: &RigidBodySet,
+        colliders: &ColliderSet,
+        event: CollisionEvent,
+        _: Option<&ContactPair>,
+    ) {
+        let name = match (event.sensor(), event.started()) {
+            (false, true) => "collision",
+            (false, false) => "collision_exit",
+            (true, true) => "trigger_enter",
+            (true, false) => "trigger_exit",
+        };
+        if let (Some(first), Some(second), Ok(mut touches)) =
+            (colliders.get(event.collider1()), colliders.get(event.collider2()), self.0.lock())
+        {
+            touches.push(Touch { event: name, nodes: [first, second].map(node_of) });
+        }
+    }
+
+    fn handle_contact_force_event(
+        &self,
+        _: Real,
+        _: &RigidBodySet,
+        _: &ColliderSet,
+        _: &ContactPair,
+        _: Real,
+    ) {
+    }
+
+    fn handle_soft_body_tear_event(&self, _: &SoftBodySet, _: &SoftBodyTearEvent) {}
+}
