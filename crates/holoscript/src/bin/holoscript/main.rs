@@ -1,0 +1,101 @@
+//! The `holoscript` command.
+#![allow(clippy::disallowed_methods, reason = "the command line reads files and the wall clock")]
+
+mod check;
+mod draw;
+mod files;
+mod fmt;
+mod init;
+mod parse;
+mod reference;
+mod report;
+mod run;
+mod session;
+mod sky;
+mod terminal;
+mod test;
+mod times;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Checks, runs and shows HoloScript worlds.
+#[derive(Parser)]
+#[command(
+    name = "holoscript",
+    version,
+    after_help = "Exit status: 0 fine; 1 the world has errors, or a handler or a test failed; 2 the call was wrong, or a file could not be read or written."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Simulate a world and print a report
+    Run(run::Args),
+    /// Find the mistakes in files, folders or standard input
+    #[command(visible_alias = "validate")]
+    Check(check::Args),
+    /// Print a world's scene graph as JSON
+    Parse(parse::Args),
+    /// Format files in place
+    Fmt(fmt::Args),
+    /// Compare worlds with their snapshots, and run their `test` blocks
+    Test(test::Args),
+    /// Print the weather at any clock, with no simulation
+    Sky(sky::Args),
+    /// List the simulated traits, or describe one
+    Traits(reference::TraitsArgs),
+    /// List the diagnostic codes, or explain one
+    Explain(reference::ExplainArgs),
+    /// Write a small world to start from
+    Init(init::Args),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// How a command that could do its work ended. One that could not gives an error, and exits 2.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Fine = 0,
+    Failed = 1,
+    /// Some of its files could not be read or written.
+    Incomplete = 2,
+}
+
+impl Status {
+    fn failed_if(has_failed: bool) -> Self {
+        if has_failed { Self::Failed } else { Self::Fine }
+    }
+}
+
+type Outcome = miette::Result<Status>;
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Run(args) => run::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Parse(args) => parse::run(&args),
+        Command::Fmt(args) => fmt::run(&args),
+        Command::Test(args) => test::run(&args),
+        Command::Sky(args) => sky::run(&args),
+        Command::Traits(args) => reference::traits(&args),
+        Command::Explain(args) => reference::explain(&args),
+        Command::Init(args) => init::run(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "holoscript", &mut script);
+            terminal::print_raw(&script).map(|()| Status::Fine)
+        }
+    };
+    ExitCode::from(outcome.unwrap_or_else(terminal::complain) as u8)
+}
