@@ -39,6 +39,16 @@ pub(crate) struct Status {
     pub(crate) is_moved: bool,
 }
 
+impl Status {
+    #[inline]
+    fn note_move(&mut self, id: NodeId, moved: &mut Vec<NodeId>) {
+        if self.is_watched && !std::mem::replace(&mut self.is_moved, true) {
+            std::hint::cold_path();
+            moved.push(id);
+        }
+    }
+}
+
 /// Everything in a running file but its traits and code. A [`World`](crate::World) and a
 /// [`Context`](crate::Context) both dereference to it.
 pub struct Stage {
@@ -181,11 +191,22 @@ impl Stage {
     /// A node's transform, to change. Traits that watch the node are told.
     #[inline]
     pub(crate) fn transform_mut(&mut self, id: NodeId) -> &mut Transform {
-        let status = &mut self.status[id.index()];
-        if status.is_watched && !std::mem::replace(&mut status.is_moved, true) {
-            self.moved.push(id);
-        }
+        self.status[id.index()].note_move(id, &mut self.moved);
         &mut self.scene.nodes[id.index()].transform
+    }
+
+    /// The same for many nodes, each with a number.
+    #[inline]
+    pub(crate) fn transform_each(
+        &mut self,
+        nodes: impl Iterator<Item = (NodeId, f64)>,
+        change: impl Fn(&mut Transform, f64),
+    ) {
+        let (all, status) = (&mut self.scene.nodes[..], &mut self.status[..]);
+        for (id, number) in nodes {
+            status[id.index()].note_move(id, &mut self.moved);
+            change(&mut all[id.index()].transform, number);
+        }
     }
 
     /// A stream of random numbers for one purpose of one node.

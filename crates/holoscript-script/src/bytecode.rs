@@ -8,6 +8,7 @@ use holoscript_syntax::ast::{BinaryOp, UnaryOp};
 
 use crate::builtins::Methods;
 use crate::lanes::Plan;
+use crate::number::Circular;
 use crate::tree::Walk;
 use crate::{Channel, Failure, Heap, Record, Result, Value};
 
@@ -42,7 +43,7 @@ pub(crate) enum Op {
     RemainderConstant { to: Register, a: Register, b: Value },
     Binary { op: BinaryOp, to: Register, a: Register, b: Register },
     Unary { op: UnaryOp, to: Register, a: Register },
-    Math1 { takes_angle: bool, to: Register, a: Register, function: fn(f64) -> f64 },
+    Math1 { circular: Option<Circular>, to: Register, a: Register, function: fn(f64) -> f64 },
     Math2 { to: Register, a: Register, b: Register, function: fn(f64, f64) -> f64 },
     /// Its three operands lie side by side.
     Math3 { to: Register, first: Register, function: fn(f64, f64, f64) -> f64 },

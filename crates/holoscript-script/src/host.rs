@@ -121,18 +121,10 @@ pub trait Host {
         }
     }
 
-    /// [`Host::set_axis`] for the node of each context whose bit is set in `chosen`, for which it does
-    /// not fail.
-    fn write_axes(
-        &mut self,
-        contexts: &[Context],
-        channel: Channel,
-        axis: usize,
-        values: &[Value],
-        chosen: u64,
-    ) {
-        for lane in crate::lanes::lanes(chosen) {
-            self.set_axis(contexts[lane].node, channel, axis, values[lane].float()).ok();
+    /// [`Host::set_axis`] for the node of each context, for which it does not fail.
+    fn write_axes(&mut self, contexts: &[Context], channel: Channel, axis: usize, values: &[f64]) {
+        for (context, &value) in contexts.iter().zip(values) {
+            self.set_axis(context.node, channel, axis, value).ok();
         }
     }
 

@@ -82,3 +82,21 @@ pub(crate) fn parse(text: &str) -> f64 {
     };
     read.filter(|&(_, end)| end == body.len()).map_or(f64::NAN, |(value, _)| value)
 }
+
+/// A function of an angle.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Circular {
+    Sine,
+    Cosine,
+    Tangent,
+}
+
+impl Circular {
+    pub(crate) fn function(self) -> fn(f64) -> f64 {
+        match self {
+            Self::Sine => libm::sin,
+            Self::Cosine => libm::cos,
+            Self::Tangent => libm::tan,
+        }
+    }
+}

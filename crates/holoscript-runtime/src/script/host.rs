@@ -124,6 +124,20 @@ impl Host for Simulation {
         self.change_vector(node, channel, |vector| vector[axis] = value)
     }
 
+    fn write_axes(&mut self, contexts: &[Context], channel: Channel, axis: usize, values: &[f64]) {
+        let writes =
+            contexts.iter().map(|context| node_id(context.node)).zip(values.iter().copied());
+        match channel {
+            Channel::Rotation => {
+                self.stage.transform_each(writes, |own, value| own.rotation[axis] = value)
+            }
+            Channel::Scale => {
+                self.stage.transform_each(writes, |own, value| own.scale[axis] = value)
+            }
+            _ => self.stage.transform_each(writes, |own, value| own.position[axis] = value),
+        }
+    }
+
     fn name(&self, node: Node) -> String {
         self.living(node)
             .map_or("(destroyed)".into(), |node| self.stage.scene.node(node).name.to_string())

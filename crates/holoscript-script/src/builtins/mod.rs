@@ -12,6 +12,7 @@ mod walk;
 pub(crate) use self::call::Call;
 pub use self::table::BUILTINS;
 use crate::heap::Flavour;
+use crate::number::Circular;
 use crate::value::Tag;
 use crate::{Heap, Result, Value};
 
@@ -35,7 +36,7 @@ pub(crate) enum Body {
     Constant(f64),
     Unary(fn(f64) -> f64),
     /// Takes radians.
-    OfAngle(fn(f64) -> f64),
+    OfAngle(Circular),
     Binary(fn(f64, f64) -> f64),
     Ternary(fn(f64, f64, f64) -> f64),
     /// Takes any number of arguments, and gives the first field for none.
@@ -48,7 +49,7 @@ impl Body {
         Ok(Value::from(match *self {
             Self::Constant(number) => number,
             Self::Unary(function) => function(call.number(0)?),
-            Self::OfAngle(function) => function(call.heap().argument(call.argument(0), true)?),
+            Self::OfAngle(kind) => kind.function()(call.heap().argument(call.argument(0), true)?),
             Self::Binary(function) => function(call.number(0)?, call.number(1)?),
             Self::Ternary(function) => function(call.number(0)?, call.number(1)?, call.number(2)?),
             Self::Fold(start, function) => (0..call.arguments.len())

@@ -36,7 +36,7 @@ builtins! {
     /// Rounds up.
     "Math.ceil"(x) => Unary(f64::ceil);
     /// The cosine of an angle in radians, or of one written with its unit.
-    "Math.cos"(angle) => OfAngle(libm::cos);
+    "Math.cos"(angle) => OfAngle(number::Circular::Cosine);
     /// The hyperbolic cosine.
     "Math.cosh"(x) => Unary(libm::cosh);
     /// e to the power x.
@@ -68,13 +68,13 @@ builtins! {
     /// -1, 0 or 1.
     "Math.sign"(x) => Unary(|x| if x == 0.0 { x } else { x.signum() });
     /// The sine of an angle in radians, or of one written with its unit.
-    "Math.sin"(angle) => OfAngle(libm::sin);
+    "Math.sin"(angle) => OfAngle(number::Circular::Sine);
     /// The hyperbolic sine.
     "Math.sinh"(x) => Unary(libm::sinh);
     /// The square root.
     "Math.sqrt"(x) => Unary(f64::sqrt);
     /// The tangent of an angle in radians, or of one written with its unit.
-    "Math.tan"(angle) => OfAngle(libm::tan);
+    "Math.tan"(angle) => OfAngle(number::Circular::Tangent);
     /// The hyperbolic tangent.
     "Math.tanh"(x) => Unary(libm::tanh);
     /// Rounds towards zero.

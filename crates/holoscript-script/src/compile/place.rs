@@ -313,10 +313,15 @@ impl Compiler<'_> {
     /// The one instruction that a call of a function of numbers can be.
     fn math(&mut self, body: &Body, arguments: &[Expr], to: Register) -> Option<Op> {
         Some(match (body, arguments) {
-            (&(Body::Unary(function) | Body::OfAngle(function)), [a]) => {
-                let takes_angle = matches!(body, Body::OfAngle(_));
-                Op::Math1 { takes_angle, to, a: self.operand(a), function }
+            (&Body::Unary(function), [a]) => {
+                Op::Math1 { circular: None, to, a: self.operand(a), function }
             }
+            (&Body::OfAngle(kind), [a]) => Op::Math1 {
+                circular: Some(kind),
+                to,
+                a: self.operand(a),
+                function: kind.function(),
+            },
             (&(Body::Binary(function) | Body::Fold(_, function)), [a, b]) => {
                 Op::Math2 { to, a: self.operand_before(a, b), b: self.operand(b), function }
             }

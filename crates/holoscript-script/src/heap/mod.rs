@@ -14,7 +14,7 @@ use holoscript_syntax::{Dimension, Quantity, Unit};
 
 use self::collect::Arena;
 pub(crate) use self::list::List;
-pub(crate) use self::table::{Flavour, Table};
+pub(crate) use self::table::{Entry, Flavour, Table};
 use self::text::Text;
 pub(crate) use self::text::symbols;
 use crate::limits::{MAX_STEPS, MAX_VALUE_BYTES};
@@ -231,7 +231,7 @@ impl Heap {
         Ok(error)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn table(&self, value: Value) -> Option<&Table> {
         Some(&self.tables[value.index(Tag::Table)?])
     }
@@ -242,7 +242,8 @@ impl Heap {
         Some(&mut self.tables[value.index(Tag::Table)?])
     }
 
-    fn record(&self, value: Value) -> Option<&Table> {
+    #[inline]
+    pub(crate) fn record(&self, value: Value) -> Option<&Table> {
         self.table(value).filter(|table| table.flavour.is_record())
     }
 

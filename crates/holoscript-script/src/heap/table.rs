@@ -30,11 +30,14 @@ impl Flavour {
     }
 }
 
+/// A key and its value, which can be set while other tables are in hand.
+pub(crate) type Entry = (Value, Cell<Value>);
+
 /// Keys are compared by their bits, so they come from [`Heap::key`](super::Heap::key).
 #[derive(Default)]
 pub(crate) struct Table {
     /// A deleted entry stays for a while, with [`Value::GAP`] for its key.
-    entries: Vec<(Value, Value)>,
+    entries: Vec<Entry>,
     index: Option<Box<HashTable<u32>>>,
     gaps: u32,
     pub flavour: Flavour,
@@ -54,12 +57,15 @@ impl Table {
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Value, Value)> {
-        self.entries.iter().copied().filter(|&(key, _)| key != Value::GAP)
+        self.entries
+            .iter()
+            .map(|(key, value)| (*key, value.get()))
+            .filter(|&(key, _)| key != Value::GAP)
     }
 
     pub(super) fn bytes(&self) -> usize {
         let index = self.index.as_ref().map_or(0, |index| 64 + index.capacity() * 6);
-        self.entries.capacity() * size_of::<(Value, Value)>() + index
+        self.entries.capacity() * size_of::<Entry>() + index
     }
 
     fn position(&self, key: Value) -> Option<usize> {
@@ -73,30 +79,36 @@ impl Table {
     }
 
     pub(crate) fn get(&self, key: Value) -> Option<Value> {
-        self.position(key).map(|at| self.entries[at].1)
+        self.position(key).map(|at| self.entries[at].1.get())
     }
 
     /// Finds a record's member, trying first where the same instruction found it last time.
     #[inline(always)]
-    pub(crate) fn member(&mut self, key: Value, hint: &Cell<u16>) -> Option<&mut Value> {
-        let mut at = usize::from(hint.get());
-        if self.entries.get(at).is_none_or(|entry| entry.0 != key) {
-            at = self.search(key, hint)?;
-        }
-        self.flavour.is_record().then(|| &mut self.entries[at].1)
+    pub(crate) fn member(&self, key: Value, hint: &Cell<u16>) -> Option<&Cell<Value>> {
+        let entry = match self.entries.get(usize::from(hint.get())) {
+            Some(entry) if entry.0 == key => entry,
+            _ => self.search(key, hint)?,
+        };
+        self.flavour.is_record().then_some(&entry.1)
     }
 
     #[cold]
-    fn search(&self, key: Value, hint: &Cell<u16>) -> Option<usize> {
-        self.position(key).inspect(|&at| hint.set(at as u16))
+    fn search(&self, key: Value, hint: &Cell<u16>) -> Option<&Entry> {
+        self.position(key).inspect(|&at| hint.set(at as u16)).map(|at| &self.entries[at])
+    }
+
+    /// The entries with their gaps.
+    #[inline]
+    pub(crate) fn slots(&self) -> &[Entry] {
+        &self.entries
     }
 
     pub(super) fn insert(&mut self, key: Value, value: Value) {
         if let Some(at) = self.position(key) {
-            self.entries[at].1 = value;
+            self.entries[at].1.set(value);
             return;
         }
-        self.entries.push((key, value));
+        self.entries.push((key, value.into()));
         let entries = &self.entries;
         match &mut self.index {
             Some(index) => {
@@ -115,7 +127,7 @@ impl Table {
         {
             entry.remove();
         }
-        self.entries[at] = (Value::GAP, Value::NULL);
+        self.entries[at] = (Value::GAP, Cell::default());
         self.gaps += 1;
         if self.gaps as usize > self.len() {
             self.rebuild();

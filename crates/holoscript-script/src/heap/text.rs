@@ -23,14 +23,30 @@ pub(super) struct Text {
 pub(crate) mod symbols {
     use super::{Tag, Value};
 
-    pub(in crate::heap) const NAMES: [&str; 8] =
-        ["x", "y", "z", "length", "size", "name", "message", ""];
+    pub(in crate::heap) const NAMES: [&str; 14] = [
+        "x",
+        "y",
+        "z",
+        "length",
+        "size",
+        "name",
+        "message",
+        "",
+        "number",
+        "undefined",
+        "boolean",
+        "string",
+        "function",
+        "object",
+    ];
     pub(crate) const AXES: [Value; 3] = [at(0), at(1), at(2)];
     pub(crate) const LENGTH: Value = at(3);
     pub(crate) const SIZE: Value = at(4);
     pub(crate) const NAME: Value = at(5);
     pub(crate) const MESSAGE: Value = at(6);
     pub(crate) const EMPTY: Value = at(7);
+    /// What `typeof` gives.
+    pub(crate) const TYPES: [Value; 6] = [at(8), at(9), at(10), at(11), at(12), at(13)];
 
     const fn at(index: usize) -> Value {
         Value::tagged(Tag::Symbol, index)

@@ -1,15 +1,20 @@
 //! Runs a [`Plan`]: gathers the nodes' values into columns, computes, and scatters what changed.
 
-use holoscript_syntax::ast::BinaryOp;
+use fearless_simd::Level;
+use holoscript_syntax::Unit;
 
 use super::plan::{Condition, Formula, Plan, Source, Step, Variable};
+use super::records::Rows;
+use super::vector;
 use super::{Column, LANES, Mask, lanes};
 use crate::bytecode::Test;
-use crate::{Context, Heap, Host, Value, number};
+use crate::number::Circular;
+use crate::{Context, Heap, Host, Value};
 
 /// Working space, which is kept from one run to the next.
-#[derive(Default)]
 pub(crate) struct Batch {
+    /// The vector instructions that this processor has.
+    level: Level,
     /// One for each variable's first value, then one for each step's result.
     columns: Vec<Column>,
     /// The column that holds each variable now, so that a copy copies nothing.
@@ -20,8 +25,11 @@ pub(crate) struct Batch {
     waiting: Vec<Mask>,
 }
 
-fn mask(test: impl Fn(usize) -> bool) -> Mask {
-    (0..LANES).fold(0, |mask, lane| mask | Mask::from(test(lane)) << lane)
+impl Default for Batch {
+    fn default() -> Self {
+        let (columns, current, changed, waiting) = Default::default();
+        Self { level: Level::new(), columns, current, changed, waiting }
+    }
 }
 
 impl Batch {
@@ -51,7 +59,7 @@ impl Batch {
     pub(crate) fn run(
         &mut self,
         plan: &Plan,
-        heap: &mut Heap,
+        heap: &Heap,
         host: &mut dyn Host,
         contexts: &[Context],
     ) -> Mask {
@@ -65,7 +73,11 @@ impl Batch {
             masks.clear();
             masks.resize(count, 0);
         }
-        let mut alive = all & !self.gather(plan, heap, host, contexts);
+        let mut records = [None, None, None];
+        for (rows, fields) in records.iter_mut().zip(&plan.records) {
+            rows.insert(Rows::EMPTY).fill(heap, contexts, fields.record);
+        }
+        let mut alive = all & !self.gather(plan, &records, host, contexts);
         let mut active = alive;
         for (index, step) in plan.steps.iter().enumerate() {
             active |= self.waiting[index];
@@ -86,7 +98,7 @@ impl Batch {
             };
             (active, alive) = (active & !dropped, alive & !dropped);
         }
-        self.scatter(plan, heap, host, contexts, alive);
+        self.scatter(plan, &records, host, contexts, alive);
         all & !alive
     }
 
@@ -94,24 +106,14 @@ impl Batch {
     fn gather(
         &mut self,
         plan: &Plan,
-        heap: &mut Heap,
+        records: &[Option<Rows>],
         host: &dyn Host,
         contexts: &[Context],
     ) -> Mask {
         let mut lacking = 0;
-        for fields in &plan.records {
-            for (lane, context) in contexts.iter().take(LANES).enumerate() {
-                let found =
-                    heap.table_mut(context.records[fields.record as usize]).and_then(|table| {
-                        fields.all.iter().try_for_each(|field| {
-                            self.columns[field.variable][lane] =
-                                *table.member(field.key, &field.hint)?;
-                            Some(())
-                        })
-                    });
-                if found.is_none() {
-                    lacking |= 1 << lane;
-                }
+        for (fields, rows) in plan.records.iter().zip(records.iter().flatten()) {
+            for field in &fields.all {
+                lacking |= rows.read(field, &mut self.columns[field.variable][..contexts.len()]);
             }
         }
         for &variable in &plan.read_axes {
@@ -125,29 +127,33 @@ impl Batch {
     fn scatter(
         &self,
         plan: &Plan,
-        heap: &mut Heap,
+        records: &[Option<Rows>],
         host: &mut dyn Host,
         contexts: &[Context],
         alive: Mask,
     ) {
-        for fields in plan.records.iter().filter(|fields| !fields.written.is_empty()) {
-            for lane in lanes(alive) {
-                let Some(table) = heap.table_mut(contexts[lane].records[fields.record as usize])
-                else {
-                    continue;
-                };
-                for field in &fields.written {
-                    if let Some(value) = table.member(field.key, &field.hint) {
-                        *value = self.column(field.variable)[lane];
-                    }
-                }
+        for (fields, rows) in plan.records.iter().zip(records.iter().flatten()) {
+            for field in &fields.all {
+                rows.write(
+                    field,
+                    self.column(field.variable),
+                    self.changed[field.variable] & alive,
+                );
             }
         }
         for (variable, source) in plan.sources.iter().enumerate() {
-            if let (Source::Axis(channel, axis), chosen @ 1..) =
+            let (Source::Axis(channel, axis), mut chosen @ 1..) =
                 (*source, self.changed[variable] & alive)
-            {
-                host.write_axes(contexts, channel, axis, self.column(variable), chosen);
+            else {
+                continue;
+            };
+            let values = self.column(variable).map(Value::float);
+            while chosen != 0 {
+                let start = chosen.trailing_zeros();
+                let end = start + (chosen >> start).trailing_ones();
+                let run = start as usize..end as usize;
+                host.write_axes(&contexts[run.clone()], channel, axis, &values[run]);
+                chosen &= Mask::MAX.unbounded_shl(end);
             }
         }
     }
@@ -175,7 +181,7 @@ impl Batch {
         &mut self,
         formula: Formula,
         spare: usize,
-        heap: &mut Heap,
+        heap: &Heap,
         active: Mask,
     ) -> (usize, Mask) {
         let (earlier, later) = self.columns.split_at_mut(spare);
@@ -183,38 +189,32 @@ impl Batch {
         let dropped = match formula {
             Formula::Copy(from) => return (self.current[from], 0),
             Formula::Finite(from) => {
-                let (values, is_bad) = (column(from), |value: &Value| !value.float().is_finite());
-                let any = values.iter().fold(false, |any, value| any | is_bad(value));
-                return (
-                    self.current[from],
-                    if any { active & mask(|lane| is_bad(&values[lane])) } else { 0 },
-                );
+                return (self.current[from], active & vector::not_finite(self.level, column(from)));
             }
             Formula::Unary(op, a) => {
                 singly(out, active, |lane| heap.unary(op, column(a)[lane]).ok())
             }
             Formula::Binary(op, a, b) => {
                 let (a, b) = (column(a), column(b));
-                let unsettled = match op {
-                    BinaryOp::Add => together(out, a, b, |a, b| a + b),
-                    BinaryOp::Subtract => together(out, a, b, |a, b| a - b),
-                    BinaryOp::Multiply => together(out, a, b, |a, b| a * b),
-                    BinaryOp::Divide => together(out, a, b, |a, b| a / b),
-                    BinaryOp::Remainder => together(out, a, b, number::remainder),
-                    _ => Mask::MAX,
-                };
+                let unsettled = vector::arithmetic(self.level, op, out, a, b);
                 singly(out, active & unsettled, |lane| match Test::new(op, true) {
                     Some(_) => heap.compare(op, a[lane], b[lane]).ok().map(Value::from),
                     None => {
                         heap.number(a[lane]).and(heap.number(b[lane]))?;
-                        heap.arithmetic(op, a[lane], b[lane]).ok()
+                        let result = heap.arithmetic(op, a[lane], b[lane]).ok()?;
+                        (result.unit == Unit::Bare).then(|| result.value.into())
                     }
                 })
             }
-            Formula::Math1 { takes_angle, function, a } => {
+            Formula::Math1 { circular, function, a } => {
                 let a = column(a);
-                singly(out, active, |lane| {
-                    Some(function(heap.argument(a[lane], takes_angle).ok()?).into())
+                let unsettled = match circular {
+                    Some(Circular::Sine) => vector::waves(self.level, out, a, 0),
+                    Some(Circular::Cosine) => vector::waves(self.level, out, a, 1),
+                    _ => Mask::MAX,
+                };
+                singly(out, active & unsettled, |lane| {
+                    Some(function(heap.argument(a[lane], circular.is_some()).ok()?).into())
                 })
             }
             Formula::Math2(function, operands) => {
@@ -255,15 +255,11 @@ impl Batch {
             }
             Condition::Test(test, a, b) => (test, self.column(a), self.column(b)),
         };
-        // Most often all lanes go the same way, which is quicker to see than which way each goes.
-        let count = |holds: fn(&f64, &f64) -> bool| {
-            a.iter().zip(b).map(|(a, b)| u64::from(holds(&a.float(), &b.float()))).sum::<u64>()
-        };
-        if count(f64::lt) == LANES as u64 || count(f64::gt) == LANES as u64 {
-            return (if Test::ordering(a[0], b[0]) & test.jumps != 0 { active } else { 0 }, 0);
-        }
-        let (mut jumps, mut dropped) = (0, 0);
-        for lane in lanes(active) {
+        let [less, equal, greater] = vector::orderings(self.level, a, b);
+        let when = |bit: u8, lanes: Mask| if test.jumps & bit != 0 { lanes } else { 0 };
+        let (mut jumps, mut dropped) =
+            (when(0b001, less) | when(0b010, equal) | when(0b100, greater), 0);
+        for lane in lanes(active & !(less | equal | greater)) {
             match test.jumps_for(heap, a[lane], b[lane]) {
                 Ok(jump) => jumps |= Mask::from(jump) << lane,
                 Err(_) => dropped |= 1 << lane,
@@ -271,18 +267,6 @@ impl Batch {
         }
         (jumps, dropped)
     }
-}
-
-/// Computes all lanes as if they held numbers, and gives those for which that did not do.
-#[inline(always)]
-fn together(out: &mut Column, a: &Column, b: &Column, apply: impl Fn(f64, f64) -> f64) -> Mask {
-    let mut unsettled = 0_u64;
-    for lane in 0..LANES {
-        let result = apply(a[lane].float(), b[lane].float());
-        unsettled |= if result.is_nan() { u64::MAX } else { 0 };
-        out[lane] = Value::from_float(result);
-    }
-    if unsettled == 0 { 0 } else { mask(|lane| out[lane].float().is_nan()) }
 }
 
 /// Computes the chosen lanes one by one, and gives those that have no result.

@@ -7,6 +7,9 @@
 
 mod batch;
 mod plan;
+mod records;
+mod vector;
+mod wave;
 
 pub(crate) use self::batch::Batch;
 pub(crate) use self::plan::Plan;

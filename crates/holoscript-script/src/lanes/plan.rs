@@ -1,8 +1,11 @@
 //! Decides whether a function can run in lanes, and restates it for them.
 
+use std::cell::Cell;
+
 use holoscript_syntax::ast::{BinaryOp, UnaryOp};
 
-use crate::bytecode::{Function, Hint, Op, Register, Test};
+use crate::bytecode::{Function, Op, Register, Test};
+use crate::number::Circular;
 use crate::{Channel, Record, Value};
 
 /// Each instruction takes a column, and these still fit the processor's second cache.
@@ -38,7 +41,7 @@ pub(super) enum Formula {
     Unary(UnaryOp, Variable),
     Binary(BinaryOp, Variable, Variable),
     Math1 {
-        takes_angle: bool,
+        circular: Option<Circular>,
         function: fn(f64) -> f64,
         a: Variable,
     },
@@ -57,14 +60,14 @@ pub(super) enum Condition {
 pub(super) struct Field {
     pub variable: Variable,
     pub key: Value,
-    pub hint: Hint,
+    /// Its place in the maps of the last batch, if it had the same in all.
+    pub position: Cell<Option<usize>>,
 }
 
 /// The fields of one record that the code uses.
 pub(super) struct Fields {
     pub record: Record,
     pub all: Vec<Field>,
-    pub written: Vec<Field>,
 }
 
 pub(crate) struct Plan {
@@ -95,24 +98,14 @@ impl Plan {
             .map(|op| plan.step(op, function.ops.len()))
             .collect::<Option<_>>()?;
         for record in [Record::State, Record::Config, Record::Properties] {
-            let fields = || {
+            let all =
                 plan.sources.iter().enumerate().filter_map(|(variable, source)| match *source {
                     Source::Field(of, key) if of == record => {
-                        Some(Field { variable, key, hint: Hint::default() })
+                        Some(Field { variable, key, position: Cell::default() })
                     }
                     _ => None,
-                })
-            };
-            let is_written = |field: &Field| {
-                plan.steps
-                    .iter()
-                    .any(|step| matches!(step, Step::Set(to, _) if *to == field.variable))
-            };
-            let fields = Fields {
-                record,
-                all: fields().collect(),
-                written: fields().filter(is_written).collect(),
-            };
+                });
+            let fields = Fields { record, all: all.collect() };
             plan.records.extend((!fields.all.is_empty()).then_some(fields));
         }
         Some(plan)
@@ -153,8 +146,8 @@ impl Plan {
             Op::Binary { op: In | Instanceof | Range, .. } => return None,
             Op::Binary { op, to, a, b } => binary(op, to, a, v(b)),
             Op::Unary { op, to, a } => set(to, Formula::Unary(op, v(a))),
-            Op::Math1 { takes_angle, to, a, function } => {
-                set(to, Formula::Math1 { takes_angle, function, a: v(a) })
+            Op::Math1 { circular, to, a, function } => {
+                set(to, Formula::Math1 { circular, function, a: v(a) })
             }
             Op::Math2 { to, a, b, function } => set(to, Formula::Math2(function, [v(a), v(b)])),
             Op::Math3 { to, first, function } => {

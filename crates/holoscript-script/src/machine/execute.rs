@@ -90,7 +90,7 @@ pub(super) fn execute(
     }
     macro_rules! member {
         ($object:expr, $key:ident, $hint:ident) => {
-            realm.heap.table_mut($object).and_then(|table| table.member($key, $hint))
+            realm.heap.table($object).and_then(|table| table.member($key, $hint))
         };
     }
     let holder = |record: Record| match record {
@@ -123,8 +123,8 @@ pub(super) fn execute(
             }
             Op::Binary { op, to, a, b } => slowly!(realm.binary(op, r!(a), r!(b)) => to),
             Op::Unary { op, to, a } => slowly!(realm.heap.unary(op, r!(a)) => to),
-            Op::Math1 { takes_angle, to, a, function } => {
-                r!(to) = function(attempt!(realm.heap.argument(r!(a), takes_angle))).into();
+            Op::Math1 { circular, to, a, function } => {
+                r!(to) = function(attempt!(realm.heap.argument(r!(a), circular.is_some()))).into();
             }
             Op::Math2 { to, a, b, function } => {
                 let [x, y] = attempt!(numbers(realm.heap, [r!(a), r!(b)]));
@@ -198,25 +198,25 @@ pub(super) fn execute(
 
             Op::GetField { record, to, ref hint, key } => {
                 match member!(context.records[record as usize], key, hint) {
-                    Some(value) => r!(to) = *value,
+                    Some(value) => r!(to) = value.get(),
                     None => slowly!(realm.get(holder(record), key) => to),
                 }
             }
             Op::SetField { record, from, ref hint, key } => {
                 match member!(context.records[record as usize], key, hint) {
-                    Some(value) => *value = r!(from),
+                    Some(value) => value.set(r!(from)),
                     None => slowly!(realm.set(holder(record), key, r!(from))),
                 }
             }
             Op::GetMember { to, object, ref hint, key } => match member!(r!(object), key, hint) {
-                Some(value) => r!(to) = *value,
+                Some(value) => r!(to) = value.get(),
                 None => match realm.heap.list(r!(object)) {
                     Some(items) if key == symbols::LENGTH => r!(to) = items.len().into(),
                     _ => slowly!(realm.get(r!(object), key) => to),
                 },
             },
             Op::SetMember { object, from, ref hint, key } => match member!(r!(object), key, hint) {
-                Some(value) => *value = r!(from),
+                Some(value) => value.set(r!(from)),
                 None => slowly!(realm.set(r!(object), key, r!(from))),
             },
             Op::GetIndex { to, object, key } => {

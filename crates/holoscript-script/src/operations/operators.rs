@@ -6,7 +6,7 @@ use holoscript_syntax::ast::{BinaryOp, UnaryOp};
 use holoscript_syntax::{Dimension, Quantity, Unit};
 
 use super::Realm;
-use crate::heap::{Flavour, check_length};
+use crate::heap::{Flavour, check_length, symbols};
 use crate::number::{self, to_integer};
 use crate::value::{Kind, Tag};
 use crate::{Failure, Heap, Result, Value};
@@ -79,24 +79,27 @@ impl Heap {
         }
     }
 
-    pub(crate) fn unary(&mut self, op: UnaryOp, value: Value) -> Result<Value> {
+    pub(crate) fn unary(&self, op: UnaryOp, value: Value) -> Result<Value> {
         Ok(match op {
             UnaryOp::Not => (!self.is_truthy(value)).into(),
             UnaryOp::Negate => (-self.to_number(value)?).into(),
             UnaryOp::BitNot => f64::from(!to_integer(self.to_number(value)?)).into(),
-            UnaryOp::Typeof => self.symbol(match value.kind() {
-                Kind::Number | Kind::Tagged(Tag::Quantity, _) => "number",
-                Kind::Tagged(Tag::Null, _) => "undefined",
-                Kind::Tagged(Tag::Bool, _) => "boolean",
-                _ if value.is_text() => "string",
-                _ if value.is_function() => "function",
-                _ => "object",
-            }),
+            UnaryOp::Typeof => {
+                let [number, undefined, boolean, string, function, object] = symbols::TYPES;
+                match value.kind() {
+                    Kind::Number | Kind::Tagged(Tag::Quantity, _) => number,
+                    Kind::Tagged(Tag::Null, _) => undefined,
+                    Kind::Tagged(Tag::Bool, _) => boolean,
+                    _ if value.is_text() => string,
+                    _ if value.is_function() => function,
+                    _ => object,
+                }
+            }
             _ => self.to_number(value)?.into(),
         })
     }
 
-    pub(crate) fn arithmetic(&mut self, op: BinaryOp, a: Value, b: Value) -> Result<Value> {
+    pub(crate) fn arithmetic(&self, op: BinaryOp, a: Value, b: Value) -> Result<Quantity> {
         use BinaryOp::*;
         let (x, y) = (self.to_number(a)?, self.to_number(b)?);
         let (i, j) = (to_integer(x), to_integer(y));
@@ -122,11 +125,7 @@ impl Heap {
                 | (Multiply | Divide, true, false)
                 | (Multiply, false, true)
         );
-        Ok(if stays_time {
-            self.new_quantity(Quantity { value, unit: TIME })
-        } else {
-            value.into()
-        })
+        Ok(Quantity { value, unit: if stays_time { TIME } else { Unit::Bare } })
     }
 
     /// `this.scale * 1.2`.
@@ -154,10 +153,7 @@ impl Heap {
             "Map" => flavour == Some(Flavour::Map),
             "Set" => flavour == Some(Flavour::Set),
             "Error" => flavour == Some(Flavour::Error),
-            _ => {
-                flavour == Some(Flavour::Error)
-                    && self.entry(value, crate::heap::symbols::NAME) == Some(kind)
-            }
+            _ => flavour == Some(Flavour::Error) && self.entry(value, symbols::NAME) == Some(kind),
         }
     }
 }
@@ -175,7 +171,7 @@ impl Realm<'_> {
             In => self.has(b, a).map(Value::from),
             Instanceof => Ok(self.heap.is_instance(a, b).into()),
             Range => self.heap.range(a, b),
-            _ => self.heap.arithmetic(op, a, b),
+            _ => self.heap.arithmetic(op, a, b).map(|result| self.heap.new_quantity(result)),
         }
     }
 
