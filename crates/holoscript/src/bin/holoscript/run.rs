@@ -11,7 +11,7 @@ use holoscript::{Clock, Value, World};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use miette::{IntoDiagnostic, WrapErr};
 
-use crate::session::{self, Session};
+use crate::session::{self, Purpose, Session};
 use crate::terminal::{self, safe, safe_path};
 use crate::{Outcome, Status, report, times};
 
@@ -136,6 +136,7 @@ impl Run<'_> {
                 self.bar.set_message(self.session.world.clock().to_string());
                 self.bar.set_position(self.ticks);
             }
+            self.session.tend();
             self.show_failures();
         }
         Ok(())
@@ -164,6 +165,7 @@ impl Run<'_> {
     }
 
     fn live_chores(&mut self, pace: f64) {
+        self.session.tend();
         self.show_failures();
         let (session, seen) = (&mut self.session, &mut self.echoed);
         session
@@ -212,7 +214,11 @@ pub(crate) fn run(args: &Args) -> Outcome {
     };
     ctrlc::set_handler(interrupt).into_diagnostic().wrap_err("cannot listen for Ctrl-C")?;
 
-    let Some(session) = Session::start(&args.start, args.at)? else { return Ok(Status::Failed) };
+    let is_live = args.live || args.watch;
+    let purpose = if is_live { Purpose::Live } else { Purpose::Run };
+    let Some(session) = Session::start(&args.start, args.at, purpose)? else {
+        return Ok(Status::Failed);
+    };
     let cannot_trace =
         || format!("cannot write {}", args.trace.as_deref().map(safe_path).unwrap_or_default());
     let trace = args
@@ -222,7 +228,7 @@ pub(crate) fn run(args: &Args) -> Outcome {
         .transpose()
         .into_diagnostic()
         .wrap_err_with(cannot_trace)?;
-    let (options, is_live) = (session.world.options(), args.live || args.watch);
+    let options = session.world.options();
     let length = args.duration.or((!is_live).then_some(Clock::SECOND * 10));
     let goal = args.ticks.or(length.map(|length| options.ticks_in(length))).unwrap_or(u64::MAX);
     let mut cues: Vec<_> = args.emit.iter().map(|cue| (options.ticks_in(cue.after), cue)).collect();

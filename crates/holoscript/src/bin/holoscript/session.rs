@@ -98,6 +98,18 @@ impl Args {
     }
 }
 
+/// What a world is started for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// It resumes and saves, and fetches live weather once.
+    Run,
+    /// As `Run`, and live weather goes on being refreshed.
+    Live,
+    /// It uses a save only if `--state` names one, and never writes.
+    #[allow(dead_code, reason = "only the renderer's commands take pictures")]
+    Picture,
+}
+
 /// A running world, and the files that it came from.
 pub(crate) struct Session<'a> {
     pub(crate) world: World,
@@ -111,7 +123,11 @@ pub(crate) struct Session<'a> {
 
 impl<'a> Session<'a> {
     /// Starts a world at a clock, or at 0. `None` if it has errors, which have been shown.
-    pub(crate) fn start(args: &'a Args, at: Option<Clock>) -> miette::Result<Option<Self>> {
+    pub(crate) fn start(
+        args: &'a Args,
+        at: Option<Clock>,
+        _: Purpose,
+    ) -> miette::Result<Option<Self>> {
         let (engine, disk) = (holoscript::engine(), Disk::default());
         let Some(scene) = load(&engine, &args.file, &disk)? else { return Ok(None) };
         let options = args.options(&scene, at.unwrap_or_default())?;
@@ -125,6 +141,9 @@ impl<'a> Session<'a> {
             has_failed: false,
         }))
     }
+
+    /// To be called often between ticks.
+    pub(crate) fn tend(&mut self) {}
 
     /// Whether a file of the world has been saved since it was read.
     pub(crate) fn has_changed(&self) -> bool {
