@@ -15,6 +15,8 @@ pub struct Routine {
     pub name: SmolStr,
     /// Where that name was written.
     pub name_span: Span,
+    /// It handles an event. Otherwise it is a function or a test.
+    pub is_handler: bool,
     /// Its parameters and statements.
     pub code: Code,
     /// The names that it uses and does not define.

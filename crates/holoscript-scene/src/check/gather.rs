@@ -165,7 +165,11 @@ impl Gatherer<'_> {
             ("logic", _) => self.body(items, self.around, into),
             ("test", Some(name)) => {
                 let code = Code { parameters: None, body: items.clone(), span };
-                into.tests.push(self.routine(name.clone(), code));
+                into.tests.push(self.routine(Written {
+                    name: name.clone(),
+                    is_handler: false,
+                    code,
+                }));
             }
             ("state", None) => {
                 let mut state = Map::default();
@@ -401,8 +405,8 @@ impl Gatherer<'_> {
     }
 
     fn add_routine(&mut self, written: Written, into: &mut Definition) {
-        let (routine, behaviour) = (self.routine(written.name, written.code), into.behaviour_mut());
-        if written.is_handler {
+        let (routine, behaviour) = (self.routine(written), into.behaviour_mut());
+        if routine.is_handler {
             behaviour.handlers.push(routine);
         } else if let Some(first) =
             behaviour.functions.insert(routine.name.clone(), Arc::clone(&routine))
@@ -415,7 +419,7 @@ impl Gatherer<'_> {
         }
     }
 
-    fn routine(&mut self, name: Name, code: Code) -> Arc<Routine> {
+    fn routine(&mut self, Written { name, is_handler, code }: Written) -> Arc<Routine> {
         let analysis = holoscript_script::analyse(&code);
         self.reader.diagnostics.extend(analysis.diagnostics);
         // A local may hide a constant, so none is folded inside code.
@@ -432,8 +436,13 @@ impl Gatherer<'_> {
             });
         }
         self.reader.constants = constants;
-        let routine =
-            Arc::new(Routine { name: name.text, name_span: name.span, code, uses: analysis.uses });
+        let routine = Arc::new(Routine {
+            name: name.text,
+            name_span: name.span,
+            is_handler,
+            code,
+            uses: analysis.uses,
+        });
         self.declarations.routines.push(Arc::clone(&routine));
         routine
     }

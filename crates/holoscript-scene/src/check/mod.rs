@@ -30,8 +30,9 @@ use self::files::Files;
 pub use self::files::{Imports, NoImports};
 use self::names::NameCheck;
 use self::nodes::Builder;
+pub use self::routines::emitted;
 use self::templates::Templates;
-use crate::{Behaviour, MAX_NODES, Node, OrderedMap, Registry, Role, Scene, Shape, Site};
+use crate::{Behaviour, MAX_NODES, Node, OrderedMap, Registry, Role, Routine, Scene, Shape, Site};
 
 /// The keys that mean something on any node, each with its doc.
 pub static NODE_KEYS: &[(&str, &str)] = &[
@@ -81,6 +82,10 @@ pub struct Checked {
     pub references: Vec<Reference>,
     /// The name of every template and material.
     pub templates: Vec<Name>,
+    /// The nodes of each template that nothing uses or spawns, laid out as in [`Scene::templates`].
+    pub unused_templates: OrderedMap<SmolStr, Vec<Node>>,
+    /// Every handler, function and test, whether or not a node carries it.
+    pub routines: Vec<Arc<Routine>>,
 }
 
 impl Checked {
@@ -167,6 +172,8 @@ pub fn check(
         parsed,
         references,
         templates: templates.iter().map(|found| found.0.clone()).collect(),
+        unused_templates: unused,
+        routines: declarations.routines,
     }
 }
 

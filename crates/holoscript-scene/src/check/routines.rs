@@ -205,9 +205,7 @@ pub(super) fn of_call(expr: &Expr) -> Option<Written> {
 }
 
 /// If this sends an event: the expression that names it, and the one that gives its data.
-pub(super) fn emitted(
-    element: holoscript_syntax::Element<'_>,
-) -> Option<(Option<Name>, Option<&Expr>)> {
+pub fn emitted(element: holoscript_syntax::Element<'_>) -> Option<(Option<Name>, Option<&Expr>)> {
     use holoscript_syntax::Element;
     let literal = |expr: &Expr| word_of(expr).filter(|_| matches!(expr.kind, ExprKind::String(_)));
     match element {
