@@ -27,10 +27,12 @@ enum Receiver<'a> {
     Unknown,
 }
 
-const NODE_MEMBERS: [Provided; 5] = [
+const NODE_MEMBERS: [Provided; 7] = [
     Provided::plain("velocity", "Metres a second."),
     Provided::plain("name", "The node's name."),
     Provided::plain("parent", "The node around this one."),
+    Provided::plain("children", "The nodes directly inside this one."),
+    Provided::plain("exists", "Whether the node is still in the world."),
     Provided::plain("state", "The variables of the node's `state` block."),
     Provided { name: "emit", signature: "emit(name, data)", doc: "Sends an event to this node." },
 ];

@@ -48,7 +48,7 @@ pub(crate) fn run(
     let mut server =
         Server { output, stage: Stage::Starting, client: Client::default(), workspace };
     while let Ok(first) = incoming.recv() {
-        for message in [first].into_iter().chain(incoming.try_iter()) {
+        for message in first.into_iter().chain(incoming.try_iter().flatten()) {
             match message {
                 Incoming::Message(Message::Notification(note)) if note.method == "exit" => {
                     let was_told = server.stage == Stage::ShutDown;

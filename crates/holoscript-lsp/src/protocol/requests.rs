@@ -46,6 +46,7 @@ pub(super) fn answer(
         return Ok(workspace_symbols(workspace, &mut locator, parameter(params, "/query")?));
     }
     let handler = match method.strip_prefix("textDocument/").unwrap_or_default() {
+        _ if method == "holoscript/documentText" => Asked::text,
         "codeAction" => Asked::code_actions,
         "colorPresentation" => Asked::color_presentation,
         "completion" => Asked::completion,
@@ -100,6 +101,11 @@ impl<'a> Asked<'a> {
 
     fn range(&mut self, span: Span) -> Range {
         self.locator.range(self.analysis, span)
+    }
+
+    /// For finding out whether the server's copy has drifted from the editor's.
+    fn text(&mut self) -> Answer {
+        Ok(self.analysis.text().into())
     }
 
     fn code_actions(&mut self) -> Answer {

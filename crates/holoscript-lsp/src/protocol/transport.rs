@@ -16,16 +16,24 @@ pub(super) enum Incoming {
 }
 
 /// Reads on a thread of its own, so that the server can tell when nothing is waiting. The channel
-/// closes when the input does.
-pub(super) fn listen(input: impl Read + Send + 'static) -> io::Result<Receiver<Incoming>> {
+/// closes when the input does. Messages that came together are passed on together.
+pub(super) fn listen(input: impl Read + Send + 'static) -> io::Result<Receiver<Vec<Incoming>>> {
     let (sender, receiver) = mpsc::channel();
     let mut input = BufReader::with_capacity(1 << 16, input);
     thread::Builder::new().spawn(move || {
-        while let Ok(Some(body)) = read_body(&mut input)
-            && sender.send(decode(&body)).is_ok()
-        {}
+        let mut batch = Vec::new();
+        while let Ok(Some(body)) = read_body(&mut input) {
+            batch.push(decode(&body));
+            if !holds_a_message(input.buffer()) && sender.send(std::mem::take(&mut batch)).is_err() {
+                return;
+            }
+        }
     })?;
     Ok(receiver)
+}
+
+fn holds_a_message(mut bytes: &[u8]) -> bool {
+    matches!(read_body(&mut bytes), Ok(Some(_)))
 }
 
 fn read_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
