@@ -3,3 +3,4 @@
 #![allow(clippy::disallowed_methods, reason = "tests read files and wait for processes")]
 
 mod harness;
+mod lsp;

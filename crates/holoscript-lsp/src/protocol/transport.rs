@@ -24,7 +24,8 @@ pub(super) fn listen(input: impl Read + Send + 'static) -> io::Result<Receiver<V
         let mut batch = Vec::new();
         while let Ok(Some(body)) = read_body(&mut input) {
             batch.push(decode(&body));
-            if !holds_a_message(input.buffer()) && sender.send(std::mem::take(&mut batch)).is_err() {
+            if !holds_a_message(input.buffer()) && sender.send(std::mem::take(&mut batch)).is_err()
+            {
                 return;
             }
         }

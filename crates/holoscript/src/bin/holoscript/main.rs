@@ -50,6 +50,12 @@ enum Command {
     Test(test::Args),
     /// Print the weather at any clock, with no simulation
     Sky(sky::Args),
+    /// Serve an editor over standard input and output
+    Lsp {
+        /// Changes nothing. Some editors always pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// List the simulated traits, or describe one
     Traits(reference::TraitsArgs),
     /// List the diagnostic codes, or explain one
@@ -88,6 +94,11 @@ fn main() -> ExitCode {
         Command::Fmt(args) => fmt::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Sky(args) => sky::run(&args),
+        Command::Lsp { .. } => match holoscript_lsp::serve(holoscript::engine().registry().clone())
+        {
+            Err(holoscript_lsp::Error::ExitWithoutShutdown) => Ok(Status::Failed),
+            outcome => outcome.map(|()| Status::Fine).map_err(miette::Report::from_err),
+        },
         Command::Traits(args) => reference::traits(&args),
         Command::Explain(args) => reference::explain(&args),
         Command::Init(args) => init::run(&args),
