@@ -198,11 +198,13 @@ impl Save {
         keep_greater(&mut self.clocks, sky, &clock);
     }
 
-    /// Records the changes that were forced on a hub's sky.
-    pub fn add_sky(&mut self, hub: &Key, sky: &Sky) {
-        if sky.forced().len() > 0 {
+    /// Records those changes forced on a hub's sky that are `wanted`.
+    pub fn add_sky(&mut self, hub: &Key, sky: &Sky, wanted: impl Fn(&Change) -> bool) {
+        let mut latest_first =
+            sky.forced().rev().filter(|forced| wanted(&forced.change)).peekable();
+        if latest_first.peek().is_some() {
             let changes = self.changes.entry(hub.clone()).or_default();
-            sky.forced().rev().for_each(|&forced| changes.add(forced));
+            latest_first.for_each(|&forced| changes.add(forced));
         }
     }
 

@@ -8,7 +8,7 @@ use holoscript_scene::glam::DVec3;
 use holoscript_scene::{Config, Load, Map, TraitSchema, config};
 use holoscript_sim::erosion::{self as solver, ErosionSettings, MisfitChange};
 use holoscript_syntax::Dimension::Angle;
-use holoscript_weather::Precipitation;
+use holoscript_weather::{Clock, Precipitation};
 use serde_json::json;
 
 use crate::terrain::{Claim, Ground, Land, TerrainConfig};
@@ -36,6 +36,9 @@ config! {
 pub struct Erosion {
     claim: Claim,
     weather: Reader<Weather>,
+    simulated: Clock,
+    /// The clock of the last update.
+    updated: Clock,
 }
 
 impl Erosion {
@@ -52,15 +55,20 @@ impl Erosion {
         .ok()
     }
 
-    /// Sets how far each height is from the one that the seed gave.
-    pub fn set_height_change(&mut self, change: &[f32]) -> Result<(), MisfitChange> {
+    /// How long it has eroded, over all runs.
+    pub fn simulated(&self) -> Clock {
+        self.simulated
+    }
+
+    /// Takes up erosion that has gone on for `simulated`: `change` is how far each height is from the
+    /// one that the seed gave.
+    pub fn resume(&mut self, change: &[f32], simulated: Clock) -> Result<(), MisfitChange> {
         let ground = &mut *self.claim.ground.borrow_mut();
-        ground.version += 1;
         if let Land::Eroding(erosion) = &mut ground.land {
-            erosion.set_height_change(change)
-        } else {
-            Ok(())
+            erosion.set_height_change(change)?;
         }
+        (ground.version, self.simulated) = (ground.version + 1, simulated);
+        Ok(())
     }
 }
 
@@ -116,10 +124,11 @@ impl Trait for Erosion {
             crate::width(cx),
         )));
         drop(ground);
-        Ok(Self { claim, weather: cx.reader()? })
+        Ok(Self { claim, weather: cx.reader()?, simulated: Clock::ZERO, updated: cx.clock() })
     }
 
     fn update(&mut self, cx: &mut Context) {
+        self.simulated += cx.clock() - std::mem::replace(&mut self.updated, cx.clock());
         let ground = &mut *self.claim.ground.borrow_mut();
         let (precipitation, [x, _, z]) = self
             .weather

@@ -6,10 +6,12 @@ pub mod erosion;
 pub mod fluid;
 pub mod god_rays;
 pub mod particles;
+pub mod persistent;
 pub mod physics;
 pub mod storm_front;
 pub mod terrain;
 pub mod weather;
+pub mod weather_sync;
 
 use holoscript_runtime::{Context, Engine};
 use holoscript_sim::Width;
@@ -31,6 +33,8 @@ pub fn engine() -> Engine {
         .with::<erosion::Erosion>()
         .with::<clouds::VolumetricClouds>()
         .with::<god_rays::GodRays>()
+        .with::<weather_sync::WeatherSync>()
+        .with::<persistent::Persistent>()
 }
 
 /// The vector instructions that solvers use: the best that the machine has, unless the host gives a

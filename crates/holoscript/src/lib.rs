@@ -68,6 +68,8 @@
 //! ```
 
 mod disk;
+pub mod live_weather;
+pub mod saves;
 
 pub use disk::{Disk, read_source};
 pub use holoscript_runtime as runtime;
@@ -77,6 +79,7 @@ pub use holoscript_scene::{
     Checked, Imports, NoImports, NodeId, Scene, TraitSchema, Value, choices, config, glam,
 };
 pub use holoscript_sim as sim;
+pub use holoscript_store as store;
 pub use holoscript_syntax as syntax;
 pub use holoscript_syntax::Diagnostic;
 pub use holoscript_traits as traits;

@@ -38,7 +38,7 @@ fn forced(changes: impl IntoIterator<Item = (Clock, Change)>) -> Save {
     for (at, change) in changes {
         sky.force(at, change).unwrap();
     }
-    save.add_sky(&key("World"), &sky);
+    save.add_sky(&key("World"), &sky, |_| true);
     save
 }
 

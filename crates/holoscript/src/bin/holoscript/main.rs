@@ -10,8 +10,10 @@ mod parse;
 mod reference;
 mod report;
 mod run;
+mod saving;
 mod session;
 mod sky;
+mod state;
 mod terminal;
 mod test;
 mod times;
@@ -56,6 +58,9 @@ enum Command {
         #[arg(long, hide = true)]
         stdio: bool,
     },
+    /// Read and merge saves
+    #[command(subcommand)]
+    State(state::Command),
     /// List the simulated traits, or describe one
     Traits(reference::TraitsArgs),
     /// List the diagnostic codes, or explain one
@@ -99,6 +104,7 @@ fn main() -> ExitCode {
             Err(holoscript_lsp::Error::ExitWithoutShutdown) => Ok(Status::Failed),
             outcome => outcome.map(|()| Status::Fine).map_err(miette::Report::from_err),
         },
+        Command::State(command) => state::run(&command),
         Command::Traits(args) => reference::traits(&args),
         Command::Explain(args) => reference::explain(&args),
         Command::Init(args) => init::run(&args),

@@ -263,9 +263,9 @@ pub(crate) fn run(args: &Args) -> Outcome {
         ));
     }
 
-    let world = &run.session.world;
+    let (world, resumed_from) = (&run.session.world, run.session.resumed_from.map(Clock::seconds));
     if args.json {
-        terminal::print_json(&world.report(), false)
+        terminal::print_json(&world.report().resumed_from(resumed_from), false)
     } else {
         terminal::print(&report::text(world, run.ticks, wall))
     }?;

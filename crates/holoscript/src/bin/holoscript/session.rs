@@ -2,15 +2,17 @@
 
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
-use holoscript::scene::{OrderedMap, near_misses, snake_case};
-use holoscript::traits::weather::{ForcedChanges, WeatherHub};
+use holoscript::live_weather::{LiveWeather, Refresh, Service};
+use holoscript::saves::{self, Recorder};
+use holoscript::scene::{near_misses, snake_case};
+use holoscript::store::{Save, SaveFile};
 use holoscript::{Checked, Clock, Diagnostic, Disk, Engine, Options, Scene, World};
 use miette::miette;
 
+use crate::saving::{self, Saving};
 use crate::terminal::{self, counted, safe, safe_path};
-use crate::{draw, files};
+use crate::{Status, draw, files};
 
 /// The warnings that are drawn before a world starts. `check` draws them all.
 const WARNINGS_SHOWN: usize = 3;
@@ -54,6 +56,23 @@ pub(crate) fn load(engine: &Engine, path: &Path, disk: &Disk) -> miette::Result<
     Ok(accept(check(engine, path, disk)?).ok())
 }
 
+/// The clock at which a save left a scene. Says so if the sky has to start over.
+pub(crate) fn saved_clock(
+    scene: &Scene,
+    seed: Option<u64>,
+    save: &Save,
+    path: &Path,
+) -> Option<Clock> {
+    let clock = saves::clock(scene, seed, save);
+    if clock.is_none() && save.clocks().next().is_some() {
+        terminal::say(format!(
+            "The sky starts over: a `@weather`, or its `seed`, `start_time` or `initial_weather`, has changed since {} was saved.",
+            safe_path(path)
+        ));
+    }
+    clock
+}
+
 /// The flags of every command that simulates.
 #[derive(clap::Args)]
 #[group(id = "start")]
@@ -72,6 +91,11 @@ pub(crate) struct Args {
     /// Traits to leave out, such as `fluid,cloth`
     #[arg(long, value_name = "TRAITS", value_delimiter = ',')]
     skip: Vec<String>,
+    /// Fetch no live weather
+    #[arg(long)]
+    offline: bool,
+    #[command(flatten)]
+    saving: saving::Args,
 }
 
 impl Args {
@@ -113,7 +137,15 @@ pub(crate) enum Purpose {
 /// A running world, and the files that it came from.
 pub(crate) struct Session<'a> {
     pub(crate) world: World,
+    /// The saved clock that the world started at.
+    pub(crate) resumed_from: Option<Clock>,
     args: &'a Args,
+    recorder: Recorder,
+    saving: Option<Saving>,
+    live_weather: Option<LiveWeather>,
+    /// Lines about saves and live weather that wait to be shown.
+    notes: Vec<String>,
+    is_unsaved: bool,
     engine: Engine,
     disk: Disk,
     /// The failures of `world` that have been shown.
@@ -122,35 +154,93 @@ pub(crate) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    /// Starts a world at a clock, or at 0. `None` if it has errors, which have been shown.
+    /// Starts a world at a clock, or else where its save left it, or at 0. `None` if it has errors,
+    /// which have been shown.
     pub(crate) fn start(
         args: &'a Args,
         at: Option<Clock>,
-        _: Purpose,
+        purpose: Purpose,
     ) -> miette::Result<Option<Self>> {
         let (engine, disk) = (holoscript::engine(), Disk::default());
         let Some(scene) = load(&engine, &args.file, &disk)? else { return Ok(None) };
-        let options = args.options(&scene, at.unwrap_or_default())?;
+        let mut options = args.options(&scene, Clock::ZERO)?;
         files::start_threads(args.threads.and_then(|count| NonZeroUsize::new(count.into())))?;
-        Ok(Some(Self {
-            world: World::new(&engine, scene, options),
+
+        let file = match purpose {
+            Purpose::Picture => args.saving.named().map(SaveFile::new),
+            _ => args.saving.file(&args.file, &scene, at.is_some() || args.seed.is_some()),
+        };
+        let (save, saving) = match &file {
+            None => (Save::default(), None),
+            Some(file) if purpose == Purpose::Picture => (saving::read(file)?, None),
+            Some(file) => {
+                args.saving.open(file.clone()).map(|(save, saving)| (save, Some(saving)))?
+            }
+        };
+        let resumed_from = file.and_then(|file| {
+            let clock =
+                saved_clock(&scene, options.seed, &save, file.path()).filter(|_| at.is_none())?;
+            terminal::say(format!("Resuming at {clock} from {}.", safe_path(file.path())));
+            Some(clock)
+        });
+        options.start = at.or(resumed_from).unwrap_or_default();
+        let (world, recorder) = Recorder::start(&engine, scene, options, save);
+
+        let refresh = if purpose == Purpose::Live { Refresh::AsWritten } else { Refresh::Never };
+        let mut live_weather =
+            (!args.offline).then(|| LiveWeather::new(Service::from_environment(), refresh));
+        if let Some(live) = &mut live_weather {
+            live.follow(&world);
+            live.wait();
+        }
+        let mut session = Self {
+            world,
+            resumed_from,
             args,
+            recorder,
+            saving,
+            live_weather,
+            notes: Vec::new(),
+            is_unsaved: false,
             engine,
             disk,
             shown: 0,
             has_failed: false,
-        }))
+        };
+        session.tend();
+        session.show_notes();
+        Ok(Some(session))
     }
 
-    /// To be called often between ticks.
-    pub(crate) fn tend(&mut self) {}
+    /// Takes a checkpoint if one is due, and hands over the observations that have come. It is called
+    /// often, between ticks, and never waits. What it has to say comes with the failures.
+    pub(crate) fn tend(&mut self) {
+        if let Some(live) = &mut self.live_weather {
+            self.notes.extend(live.deliver(&mut self.world).iter().map(ToString::to_string));
+        }
+        if let Some(saving) = &mut self.saving {
+            self.notes.extend(saving.tend(|| self.recorder.capture(&self.world)));
+        }
+    }
+
+    fn show_notes(&mut self) {
+        self.notes.drain(..).for_each(|note| terminal::say(safe(&note)));
+    }
+
+    /// Writes a last checkpoint, and no more after it.
+    fn finish_saving(&mut self, last: Save) {
+        if let Some(Err(error)) = self.saving.take().map(|saving| saving.finish(last)) {
+            terminal::complain(error);
+            self.is_unsaved = true;
+        }
+    }
 
     /// Whether a file of the world has been saved since it was read.
     pub(crate) fn has_changed(&self) -> bool {
         self.disk.has_changed()
     }
 
-    /// Reads the world again and starts it at `clock`, with the changes that were forced on its sky.
+    /// Reads the world again and starts it at `clock`, with all that a save would keep of it.
     /// If it cannot run, the old world goes on, and the error is shown and also given as one line.
     pub(crate) fn reload(&mut self, clock: Clock) -> Result<(), String> {
         self.disk = Disk::default();
@@ -161,43 +251,60 @@ impl<'a> Session<'a> {
         };
         let scene = accept(check(&self.engine, &self.args.file, &self.disk).map_err(shown)?)
             .map_err(|error| error.message)?;
-        let mut options = self.args.options(&scene, clock).map_err(shown)?;
-        let old = self.world.scene();
-        let forced: OrderedMap<_, Vec<_>> = (self.world.all::<WeatherHub>())
-            .map(|(node, hub)| {
-                (
-                    old.path(old.node(node).scope),
-                    hub.weather().sky().into_iter().flat_map(|sky| sky.forced()).copied().collect(),
-                )
-            })
-            .collect();
-        let forced = scene
-            .scopes
-            .keys()
-            .filter_map(|&scope| Some((scope, forced.get(&scene.path(scope))?.clone())));
-        options.inputs.push(Rc::new(ForcedChanges(forced.collect())));
+        let options = self.args.options(&scene, clock).map_err(shown)?;
         self.world.stop();
         self.show_failures();
-        (self.world, self.shown) = (World::new(&self.engine, scene, options), 0);
+        let last = self.recorder.capture(&self.world);
+        // A moved clock is like `--at`: what follows is no longer the saved world's own history.
+        let departs = clock != self.world.clock();
+        match &mut self.saving {
+            Some(saving) if self.args.saving.file(&self.args.file, &scene, departs).is_some() => {
+                saving.submit(last)
+            }
+            Some(_) => {
+                self.finish_saving(last);
+                terminal::say(format!(
+                    "The save stays at {}: this run is no longer saved.",
+                    self.world.clock()
+                ));
+            }
+            None => {}
+        }
+        let known = self.recorder.known().clone();
+        (self.world, self.recorder) = Recorder::start(&self.engine, scene, options, known);
+        self.shown = 0;
+        self.live_weather.iter_mut().for_each(|live| live.follow(&self.world));
         Ok(())
     }
 
-    /// Whether something has failed since the failures were last shown.
+    /// Whether [`show_failures`](Self::show_failures) has anything to show.
     pub(crate) fn has_new_failures(&self) -> bool {
-        self.world.failures().len() > self.shown
+        self.world.failures().len() > self.shown || !self.notes.is_empty()
     }
 
     /// Shows what has failed since the last call.
     pub(crate) fn show_failures(&mut self) {
-        self.has_failed |= self.has_new_failures();
+        self.show_notes();
+        self.has_failed |= self.world.failures().len() > self.shown;
         draw::show(&self.world.scene().sources, &self.world.failures()[self.shown..]);
         self.shown = self.world.failures().len();
     }
 
-    /// Detaches everything, and says whether anything failed on the way here.
+    /// Detaches everything, saves, and says whether anything failed on the way here.
     pub(crate) fn stop(&mut self) -> crate::Outcome {
         self.world.stop();
         self.show_failures();
-        Ok(crate::Status::failed_if(self.has_failed))
+        if self.saving.is_some() {
+            let left_out = self.recorder.left_out(&self.world);
+            if left_out > 0 {
+                let nodes = counted(left_out, "node");
+                terminal::say(format!(
+                    "Not saved: {nodes} that became `@persistent` only as the world ran."
+                ));
+            }
+            let last = self.recorder.capture(&self.world);
+            self.finish_saving(last);
+        }
+        Ok(if self.is_unsaved { Status::Incomplete } else { Status::failed_if(self.has_failed) })
     }
 }

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use holoscript::glam::DVec3;
+use holoscript::saves::Recorder;
 use holoscript::scene::Setting;
+use holoscript::store::SaveFile;
 use holoscript::traits::weather::{self, Weather, WeatherHub};
 use holoscript::weather::{Sky, Strike};
 use holoscript::{Clock, Disk, NodeId, Options, Scene, World};
@@ -12,10 +14,11 @@ use serde_json::json;
 
 use crate::report::{self, number, section, vector};
 use crate::terminal::{self, BOLD, safe};
-use crate::{Outcome, Status, session, times};
+use crate::{Outcome, Status, saving, session, times};
 
-/// The traits that make the sky, and the surfaces that its bolts end on.
-const KEPT: [&str; 5] = ["weather", "storm_front", "terrain", "erosion", "fluid"];
+/// The traits that make the sky, the surfaces that its bolts end on, and those by which a save finds them.
+const KEPT: [&str; 7] =
+    ["weather", "storm_front", "weather_sync", "persistent", "terrain", "erosion", "fluid"];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -39,6 +42,9 @@ pub(crate) struct Args {
     /// The weather that serves this world, zone or object [default: the outermost hub]
     #[arg(long, value_name = "PATH")]
     scope: Option<String>,
+    /// Use the forced weather and the erosion of this save, and its clock unless --at gives one
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -72,13 +78,14 @@ pub(crate) fn run(args: &Args) -> Outcome {
     let Some(mut scene) = session::load(&engine, &args.file, &Disk::default())? else {
         return Ok(Status::Failed);
     };
+    let save = args.state.as_ref().map(|path| saving::read(&SaveFile::new(path))).transpose()?;
+    let (save, seed) = (save.unwrap_or_default(), args.seed.map(i64::cast_unsigned));
+    let resumed =
+        args.state.as_ref().and_then(|path| session::saved_clock(&scene, seed, &save, path));
     strip(&mut scene);
-    let options = Options {
-        start: args.at.unwrap_or_default(),
-        seed: args.seed.map(i64::cast_unsigned),
-        ..Options::default()
-    };
-    let world = World::new(&engine, scene, options);
+    let options =
+        Options { start: args.at.or(resumed).unwrap_or_default(), seed, ..Options::default() };
+    let (world, _) = Recorder::start(&engine, scene, options, save);
     let node = match &args.scope {
         Some(path) => Some(world.find(path).ok_or_else(|| {
             miette!(
