@@ -193,9 +193,7 @@ fn rename_keeps_each_spelling_and_leaves_a_sound_world() {
             all += &text;
         }
         assert!(parts.iter().all(|part| all.contains(part)), "{marked}: {all}");
-        if !name.contains(' ') {
-            assert_eq!(editor.folder.run("check --format json .").json(0), json!([]), "{marked}");
-        }
+        assert_eq!(editor.folder.run("check --format json .").json(0), json!([]), "{marked}");
     }
 }
 
