@@ -63,7 +63,7 @@ impl Simulation {
                     );
                     break Err(Failure::of(&ASSERTION_FAILED, message));
                 }
-                Ok(_) => self.tick(machine),
+                Ok(_) => machine.metered(|machine| self.tick(machine)),
             }
             ticks -= 1;
         };

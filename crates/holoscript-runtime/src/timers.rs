@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use holoscript_scene::OrderedMap;
+use holoscript_script::run_codes::HANDLER_LIMIT;
 use holoscript_script::{Context, Machine, Value};
 use holoscript_syntax::{Diagnostic, Span};
 use holoscript_weather::Clock;
@@ -59,7 +60,9 @@ impl Simulation {
     pub(crate) fn fire_timers(&mut self, machine: &mut Machine) {
         let (now, timers) = (self.stage.clock, &mut self.stage.timers);
         if timers.len() > timers.next_sweep {
-            timers.all.retain(|_, timer| self.scripts.has(timer.context.owner));
+            timers
+                .all
+                .retain(|&number, timer| self.scripts.keeps_timer(timer.context.owner, number));
             timers.agenda.retain(|(_, number)| timers.all.contains_key(number));
             timers.next_sweep = 2 * timers.len() + 64;
         }
@@ -69,7 +72,8 @@ impl Simulation {
             let timers = &mut self.stage.timers;
             let Some(timer) = timers.all.get_mut(&number) else { continue };
             let Timer { function, context, span, .. } = *timer;
-            let (arguments, has_owner) = (timer.arguments.clone(), self.scripts.has(context.owner));
+            let (arguments, has_owner) =
+                (timer.arguments.clone(), self.scripts.keeps_timer(context.owner, number));
             match timer.period.filter(|_| has_owner) {
                 Some(period) => {
                     timers.agenda.remove(&(timer.due, number));
@@ -83,6 +87,10 @@ impl Simulation {
             {
                 self.stage.timers.clear(number);
                 let failure = failure.into_diagnostic();
+                // Timers that set timers without end would otherwise go on failing, one by one.
+                if failure.code == &HANDLER_LIMIT {
+                    self.scripts.cancel_timers(context.owner, self.stage.timers.last);
+                }
                 // A built-in function has no place of its own.
                 let span = if failure.span == Span::default() { span } else { failure.span };
                 self.report_diagnostic(Diagnostic { span, ..failure }, node_id(context.node));

@@ -138,8 +138,8 @@ impl Default for Look {
 }
 
 impl Look {
-    /// Takes a property of the node into account, if it is one that bears on its look.
-    pub fn set(&mut self, key: &str, value: &Value) {
+    /// Takes a property of the node into account, and says whether it bears on its look.
+    pub fn set(&mut self, key: &str, value: &Value) -> bool {
         let share = |old: f32| {
             value.as_number().filter(|n| n.is_finite()).map_or(old, |n| n.clamp(0.0, 1.0) as f32)
         };
@@ -153,7 +153,7 @@ impl Look {
             }
             (key @ ("geometry" | "shape" | "mesh" | "primitive"), Data::Map(keys)) => {
                 match ["type", "primitive", "shape"].iter().find_map(|name| keys.find(name)) {
-                    Some(word) => self.set(key, word),
+                    Some(word) => _ = self.set(key, word),
                     None => self.shape = Some(Shape::Model),
                 }
                 self.measure(keys);
@@ -162,7 +162,7 @@ impl Look {
                 self.shape = self.shape.or(Some(Shape::Model))
             }
             ("material" | "advanced_pbr" | "pbr", Data::Map(keys)) => {
-                keys.iter().for_each(|(key, entry)| self.set(key, &entry.value))
+                keys.iter().for_each(|(key, entry)| _ = self.set(key, &entry.value))
             }
             ("color" | "colour" | "base_color" | "albedo", _) => {
                 self.color = Color::from_value(value).or(self.color)
@@ -177,8 +177,9 @@ impl Look {
             ("metallic" | "metalness", _) => self.metallic = share(self.metallic),
             ("opacity", _) => self.opacity = share(self.opacity),
             ("visible", Data::Bool(is_visible)) => self.is_visible = *is_visible,
-            _ => {}
+            _ => return false,
         }
+        true
     }
 
     /// Takes the shape's size from `radius`, `width`, `height`, `depth` and `size`.

@@ -87,8 +87,7 @@ pub(crate) enum Op {
     SetOwnAxis { channel: Channel, axis: u8, from: Register },
     /// `object.position.y`, which makes no vector if the object is a node. `key` is `"position"`.
     GetAxis { channel: Channel, axis: u8, to: Register, object: Register, key: Value },
-    /// With `or_null`, a name that the host lacks is null.
-    Load { or_null: bool, to: Register, slot: u32 },
+    Load { to: Register, slot: u32 },
     Store { from: Register, slot: u32 },
 
     Call { to: Register, callee: Register, arguments: Arguments },
@@ -116,38 +115,36 @@ pub(crate) enum Arguments {
 pub(crate) struct Test {
     pub op: BinaryOp,
     pub when: bool,
-    /// The [`Test::ordering`]s of two numbers that jump.
+    /// The orders of two numbers for which it jumps, as the bits below.
     pub jumps: u8,
 }
 
 impl Test {
+    pub(crate) const LESS: u8 = 0b001;
+    pub(crate) const EQUAL: u8 = 0b010;
+    pub(crate) const GREATER: u8 = 0b100;
+
     /// Gives `None` if `op` does not compare.
     pub(crate) fn new(op: BinaryOp, when: bool) -> Option<Self> {
         let holds = match op {
-            BinaryOp::Less => 0b001,
-            BinaryOp::LessOrEqual => 0b011,
-            BinaryOp::Equal | BinaryOp::StrictEqual => 0b010,
-            BinaryOp::NotEqual | BinaryOp::StrictNotEqual => 0b101,
-            BinaryOp::GreaterOrEqual => 0b110,
-            BinaryOp::Greater => 0b100,
+            BinaryOp::Less => Self::LESS,
+            BinaryOp::LessOrEqual => Self::LESS | Self::EQUAL,
+            BinaryOp::Equal | BinaryOp::StrictEqual => Self::EQUAL,
+            BinaryOp::NotEqual | BinaryOp::StrictNotEqual => Self::LESS | Self::GREATER,
+            BinaryOp::GreaterOrEqual => Self::GREATER | Self::EQUAL,
+            BinaryOp::Greater => Self::GREATER,
             _ => return None,
         };
         Some(Self { op, when, jumps: if when { holds } else { holds ^ 0b111 } })
     }
 
     #[inline(always)]
-    pub(crate) fn jumps_for(self, heap: &Heap, a: Value, b: Value) -> Result<bool> {
-        Ok(match Self::ordering(a, b) {
-            0 => heap.compare(self.op, a, b)? == self.when,
-            ordering => ordering & self.jumps != 0,
-        })
+    pub(crate) fn is_equality(self) -> bool {
+        self.jumps == Self::EQUAL || self.jumps == Self::LESS | Self::GREATER
     }
 
-    /// One bit each for less, equal and greater. None is set unless both are numbers other than NaN.
-    #[inline(always)]
-    pub(crate) fn ordering(a: Value, b: Value) -> u8 {
-        let (a, b) = (a.float(), b.float());
-        u8::from(a < b) | u8::from(a == b) << 1 | u8::from(a > b) << 2
+    pub(crate) fn jumps_for(self, heap: &Heap, a: Value, b: Value) -> Result<bool> {
+        Ok(heap.compare(self.op, a, b)? == self.when)
     }
 }
 

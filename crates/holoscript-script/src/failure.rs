@@ -37,7 +37,7 @@ impl Failure {
 
     /// The code used a name that means nothing here.
     #[cold]
-    pub fn undefined(name: &str) -> Self {
+    pub(crate) fn undefined(name: &str) -> Self {
         Self::of(&UNDEFINED_NAME, format!("`{name}` is not defined"))
     }
 
@@ -83,7 +83,7 @@ impl Failure {
         &self.0.diagnostic.message
     }
 
-    pub(crate) fn is(&self, code: &Code) -> bool {
+    fn is(&self, code: &Code) -> bool {
         self.0.diagnostic.code.name == code.name
     }
 

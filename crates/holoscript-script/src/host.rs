@@ -82,6 +82,11 @@ pub trait Host {
     /// Reads a [`Binding::Slot`].
     fn load(&mut self, heap: &mut Heap, context: &Context, slot: u32) -> Result<Value>;
 
+    /// What [`Host::load`] would give, if that is at hand.
+    fn peek(&self, _heap: &Heap, _context: &Context, _slot: u32) -> Option<Value> {
+        None
+    }
+
     /// Reads a slot for all the contexts of a [`Machine::call_each`], of which this is one. Gives `None`
     /// unless the value is the same for them all wherever they move, and is not a list or a map.
     fn load_shared(&mut self, _heap: &mut Heap, _context: &Context, _slot: u32) -> Option<Value> {

@@ -12,9 +12,9 @@ pub(crate) fn multiply_integers(a: f64, b: f64) -> f64 {
 
 #[inline]
 pub(crate) fn remainder(a: f64, b: f64) -> f64 {
-    let (whole_a, whole_b) = (a as i64, b as i64);
-    if whole_a > 0 && whole_b > 0 && whole_a as f64 == a && whole_b as f64 == b && a < 9e18 {
-        return (whole_a % whole_b) as f64;
+    let (whole_a, whole_b) = (a as u32, b as u32);
+    if whole_a > 0 && whole_b > 0 && f64::from(whole_a) == a && f64::from(whole_b) == b {
+        return f64::from(whole_a % whole_b);
     }
     libm::fmod(a, b)
 }

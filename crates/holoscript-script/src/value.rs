@@ -79,6 +79,13 @@ impl Value {
         (self.0 >> 32 < u64::from(FIRST_TAG)).then(|| self.float())
     }
 
+    /// The number, if it is a small whole one with no unit.
+    #[inline(always)]
+    pub(crate) fn as_index(self) -> Option<usize> {
+        let index = self.float() as u32;
+        (f64::from(index) == self.float()).then_some(index as usize)
+    }
+
     /// The boolean, if it is one.
     #[inline]
     pub fn as_bool(self) -> Option<bool> {

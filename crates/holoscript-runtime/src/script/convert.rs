@@ -65,8 +65,22 @@ pub(crate) fn length_of_time(heap: &Heap, value: Value, bare: f64) -> Result<Clo
 }
 
 impl Simulation {
-    /// A node becomes its name, and a function null. A number keeps its unit, also as an entry of a
-    /// map that is the whole value.
+    /// A node becomes its name, and a function is left out. A number keeps its unit, also as an entry
+    /// of a map that is the whole value. The running call pays.
+    pub(super) fn export_paying(&self, heap: &Heap, value: Value) -> Result<scene::Value> {
+        let entry = |value| {
+            heap.spend(2 + heap.text(value).map_or(0, |text| text.len() / 16))?;
+            plain(heap, value).map_or_else(|| Ok((&heap.to_json(value, self)?).into()), Ok)
+        };
+        if heap.entries(value).is_none() {
+            return entry(value);
+        }
+        let entries = named(heap, value)
+            .map(|(key, value)| heap.spend(key.len() / 16).and(Ok((key, entry(value)?))));
+        Ok(Data::Map(entries.collect::<Result<_>>()?).into())
+    }
+
+    /// The same outside any call, where what is too large becomes `"..."`.
     pub(crate) fn export(&self, heap: &Heap, value: Value) -> scene::Value {
         match heap.entries(value) {
             Some(_) => Data::Map(self.export_map(heap, value)).into(),
@@ -75,18 +89,24 @@ impl Simulation {
     }
 
     pub(super) fn export_map(&self, heap: &Heap, map: Value) -> Map {
-        let entries =
-            heap.entries(map).into_iter().flatten().filter(|(_, value)| !value.is_function());
-        entries
-            .filter_map(|(key, value)| Some((heap.text(key)?, self.export_entry(heap, value))))
-            .collect()
+        named(heap, map).map(|(key, value)| (key, self.export_entry(heap, value))).collect()
     }
 
     fn export_entry(&self, heap: &Heap, value: Value) -> scene::Value {
-        match (heap.quantity(value), heap.text(value)) {
-            (Some(quantity), _) if quantity.value.is_finite() => Data::Number(quantity).into(),
-            (_, Some(text)) => text.into(),
-            _ => (&heap.export(value, self)).into(),
-        }
+        plain(heap, value).unwrap_or_else(|| (&heap.export(value, self)).into())
     }
+}
+
+/// A string, or a finite number with its unit.
+fn plain(heap: &Heap, value: Value) -> Option<scene::Value> {
+    let number = heap.quantity(value).filter(|quantity| quantity.value.is_finite());
+    number
+        .map(|quantity| Data::Number(quantity).into())
+        .or_else(|| heap.text(value).map(Into::into))
+}
+
+/// The entries of a map, but for its functions.
+fn named(heap: &Heap, map: Value) -> impl Iterator<Item = (&str, Value)> {
+    let entries = heap.entries(map).into_iter().flatten().filter(|(_, value)| !value.is_function());
+    entries.filter_map(|(key, value)| Some((heap.text(key)?, value)))
 }

@@ -161,7 +161,9 @@ fn emit(call: &mut Invocation) -> Result<Value> {
         None => Audience::of_trait(&stage.scene, node, schema),
     };
     let event = Event::new(name, scene::Value::default(), stage.clock, source, audience);
-    let payload = (data != Value::NULL).then(|| call.machine.heap.deep_copy(data)).transpose()?;
+    let payload = (data != Value::NULL)
+        .then(|| call.machine.heap.snapshot(data, call.simulation))
+        .transpose()?;
     call.simulation.stage.send(Event { payload, span: Some(call.machine.place()), ..event })?;
     Ok(Value::NULL)
 }

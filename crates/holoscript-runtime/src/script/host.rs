@@ -1,9 +1,7 @@
 //! The simulation as the interpreter's host.
 
 use holoscript_scene::NodeId;
-use holoscript_script::{
-    Channel, Context, Failure, Heap, Host, Machine, Node, Record, Result, Value,
-};
+use holoscript_script::{Channel, Context, Failure, Heap, Host, Machine, Node, Result, Value};
 
 use super::functions::{FUNCTIONS, Invocation};
 use super::link::Source;
@@ -21,18 +19,24 @@ impl Simulation {
         let Some(&Source::Declared { above, in_state, .. }) = self.source(slot) else {
             return Err(Failure::new("this cannot be assigned to"));
         };
-        let (node, key) =
-            (self.living(context.node)?, self.scripts.library.slots[slot as usize].key);
-        let declarer = above.and_then(|above| self.stage.scene.ancestors(node).nth(above));
-        let object: &Object = match declarer {
-            Some(node) => self.object(heap, node),
+        let owner = self.declarer(context, above)?;
+        let object = match above {
+            Some(_) => self.object(heap, node_id(Node(owner))),
             None => self
                 .scripts
                 .objects
-                .get(&context.owner)
+                .get(&owner)
                 .ok_or_else(|| Failure::new("this trait has been detached"))?,
         };
-        Ok((if in_state { object.record(Record::State) } else { object.locals }, key))
+        Ok((object.holder(in_state), self.scripts.library.slots[slot as usize].key))
+    }
+
+    /// The owner of what is declared so many levels above a context's node, or else in its trait.
+    #[inline]
+    fn declarer(&self, context: &Context, above: Option<usize>) -> Result<u64> {
+        let Some(above) = above else { return Ok(context.owner) };
+        let node = self.living(context.node)?;
+        Ok(self.handle(self.stage.scene.ancestors(node).nth(above).unwrap_or(node)).0)
     }
 
     pub(super) fn parent(&self, node: NodeId) -> Value {
@@ -42,9 +46,6 @@ impl Simulation {
 
 impl Host for Simulation {
     fn load(&mut self, heap: &mut Heap, context: &Context, slot: u32) -> Result<Value> {
-        if let Some(value) = self.last_reading(node_id(context.node), slot) {
-            return Ok(value);
-        }
         match self.source(slot) {
             Some(Source::Clock) => Ok(self.seconds().into()),
             Some(Source::Parent) => Ok(self.parent(self.living(context.node)?)),
@@ -53,6 +54,19 @@ impl Host for Simulation {
                 let (map, key) = self.holder(heap, context, slot)?;
                 Ok(heap.entry(map, key).unwrap_or_default())
             }
+        }
+    }
+
+    fn peek(&self, heap: &Heap, context: &Context, slot: u32) -> Option<Value> {
+        let (source, entry) = self.scripts.library.slots.get_index(slot as usize)?;
+        match *source {
+            Source::Board { .. } => self.last_reading(node_id(context.node), slot),
+            Source::Declared { above, in_state, .. } => {
+                let object = self.scripts.objects.get(&self.declarer(context, above).ok()?)?;
+                heap.entry(object.holder(in_state), entry.key)
+            }
+            Source::Clock => Some(self.seconds().into()),
+            Source::Parent => None,
         }
     }
 

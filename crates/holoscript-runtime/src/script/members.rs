@@ -36,9 +36,9 @@ pub(super) fn is_built_in(name: &str) -> bool {
 
 /// Whether the renderer reads a property, with this value or another.
 fn is_drawn(name: &str, value: &scene::Value) -> bool {
-    let mut look = scene::Look::default();
-    look.set(name, value);
-    NODE_KEYS.iter().any(|key| key.0 == name) || DRAWN.contains(&name) || look != Default::default()
+    NODE_KEYS.iter().any(|key| key.0 == name)
+        || DRAWN.contains(&name)
+        || scene::Look::default().set(name, value)
 }
 
 fn name_of(heap: &Heap, key: Value) -> Result<SmolStr> {
@@ -271,12 +271,6 @@ impl Simulation {
         own.look.set(name, &data);
         own.properties.set(name, data);
         Ok(())
-    }
-
-    /// [`Simulation::export`], at the cost of the running call.
-    pub(super) fn export_paying(&self, heap: &Heap, value: Value) -> Result<scene::Value> {
-        let data = self.export(heap, value);
-        heap.spend(weight(&data) / 8).map(|()| data)
     }
 
     /// Writes back the lists and maps that code has read, with whatever it did to them.

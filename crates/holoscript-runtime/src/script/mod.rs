@@ -54,6 +54,8 @@ struct Object {
     locals: Value,
     /// The stream of `Math.random`, and the draws taken from it.
     random: Option<(Roll, u64)>,
+    /// Its timers up to this number do not fire.
+    cancelled_timers: u64,
 }
 
 #[derive(Default)]
@@ -71,8 +73,13 @@ pub(crate) struct Scripts {
 }
 
 impl Scripts {
-    pub(crate) fn has(&self, owner: u64) -> bool {
-        self.objects.contains_key(&owner)
+    /// Whether an owner's timer of this number should still fire.
+    pub(crate) fn keeps_timer(&self, owner: u64, number: u64) -> bool {
+        self.objects.get(&owner).is_some_and(|object| number > object.cancelled_timers)
+    }
+
+    pub(crate) fn cancel_timers(&mut self, owner: u64, last: u64) {
+        self.objects.entry(owner).and_modify(|object| object.cancelled_timers = last);
     }
 
     pub(crate) fn forget(&mut self, owner: u64) {
@@ -319,7 +326,12 @@ impl Object {
         context.records[Record::State as usize] = convert::import_map(heap, state);
         let has_locals = !variables.is_empty() || !functions.is_empty();
         let locals = if has_locals { convert::import_map(heap, variables) } else { Value::NULL };
-        Self { context, schema: None, locals, random: None }
+        Self { context, schema: None, locals, random: None, cancelled_timers: 0 }
+    }
+
+    /// The map that its `state` is in, or else its variables and functions.
+    fn holder(&self, in_state: bool) -> Value {
+        if in_state { self.record(Record::State) } else { self.locals }
     }
 
     fn record(&self, record: Record) -> Value {

@@ -10,6 +10,16 @@ fn each_runaway_ends_at_a_limit() {
         ("state { s: 'x' } on_update { s += s }", 40, "s += s"),
         ("on_attach { emit('x') } on_x { emit('x'); emit('x') }", 30, "emit('x')"),
         ("on_attach { while (true) setTimeout(log, 1h) }", 1, "setTimeout(log, 1h)"),
+        (
+            "function f() { for (let i = 0; i < 1100; i++) setTimeout(f) } on_attach { f() }",
+            30,
+            "setTimeout(f)",
+        ),
+        (
+            "on_update { let a = [1]; for (let i = 0; i < 60; i++) a = [a, a]; emit('x', a) }",
+            30,
+            "emit('x', a)",
+        ),
     ] {
         let world = attempt(&format!("object A {{ {code} }}"), ticks);
         let [failure] = world.failures() else { panic!("{code}: {:?}", world.failures()) };

@@ -41,13 +41,13 @@ fn print(
             "this takes a number from {low} to {high}, not {setting}"
         )));
     }
-    call.heap().spend(8)?;
     let mut text = String::from(if x < 0.0 { "-" } else { "" });
     if x.is_finite() {
         text += &format(x.abs(), setting as usize)
     } else {
         number::write(x.abs(), &mut text)
     }
+    call.heap().spend(4 + 2 * text.len())?;
     call.heap_mut().own_text(text)
 }
 

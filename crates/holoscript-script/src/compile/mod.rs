@@ -16,6 +16,12 @@ use crate::{Failure, Heap, Linker, Value};
 /// The instructions that one step pays for.
 const OPS_PER_STEP: usize = 4;
 
+/// What running through `ops` costs. A function of numbers can take as long as many other instructions.
+fn steps(ops: &[Op]) -> usize {
+    let is_slow = |op: &&Op| matches!(op, Op::Math1 { .. } | Op::Math2 { .. });
+    1 + ops.len() / OPS_PER_STEP + ops.iter().filter(is_slow).count()
+}
+
 /// Adds a unit's functions to `functions`, and gives the number of the outermost.
 pub(crate) fn compile(
     unit: &Unit,
@@ -66,19 +72,20 @@ impl Compiler<'_> {
         self.block(&source.body, source.span);
         self.emit(Op::ReturnNull, source.span);
         let mut function = std::mem::replace(&mut self.open, outer).function;
-        if function.registers > usize::from(Register::MAX) {
-            let message = format!("this code needs over {} variables at once", Register::MAX);
-            (function.ops, function.spans) = (vec![Op::Fail { failure: 0 }], vec![source.span]);
-            function.failures = vec![Failure::limit(message)];
-        }
         function.ops.shrink_to_fit();
         function.spans.shrink_to_fit();
-        self.functions.push(Function {
-            parameters: source.parameters.len() - usize::from(source.has_rest),
-            has_rest: source.has_rest,
-            steps: 1 + (function.ops.len() + function.registers) / OPS_PER_STEP,
-            captures,
-            ..function
+        self.functions.push(if function.registers > usize::from(Register::MAX) {
+            let message = format!("this code needs over {} variables at once", Register::MAX);
+            let (ops, failures) = (vec![Op::Fail { failure: 0 }], vec![Failure::limit(message)]);
+            Function { ops, spans: vec![source.span], failures, ..Function::default() }
+        } else {
+            Function {
+                parameters: source.parameters.len() - usize::from(source.has_rest),
+                has_rest: source.has_rest,
+                steps: steps(&function.ops) + function.registers / OPS_PER_STEP,
+                captures,
+                ..function
+            }
         });
         self.functions.len() as u32 - 1
     }

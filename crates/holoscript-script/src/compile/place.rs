@@ -163,7 +163,6 @@ impl Compiler<'_> {
     pub(super) fn global_or_null(&mut self, name: &Expr) -> Register {
         let (place, to) = (self.place(name, false), self.temporary());
         match place {
-            Place::Slot(slot) => drop(self.emit(Op::Load { or_null: true, to, slot }, name.span)),
             Place::Undefined(_) => self.read(Place::Constant(Value::NULL), to, name.span),
             _ => self.read(place, to, name.span),
         }
@@ -186,7 +185,7 @@ impl Compiler<'_> {
 
     fn member(&mut self, place: Place, key: Value, base: usize, span: Span) -> Place {
         let channel = |key| self.heap.text(key).and_then(Channel::of_transform);
-        let axis = (0..3).find(|&axis| symbols::AXES[usize::from(axis)] == key);
+        let axis = symbols::axis(key).map(|axis| axis as u8);
         match (place, axis) {
             (Place::This, _) if let Some(channel) = channel(key) => Place::OwnVector(channel),
             (Place::Record(record), _) => Place::Field(record, key),
@@ -211,7 +210,7 @@ impl Compiler<'_> {
             Place::This => Op::This { to },
             Place::Record(record) => Op::Record { to, record },
             Place::Field(record, key) => Op::GetField { record, to, hint, key },
-            Place::Slot(slot) => Op::Load { or_null: false, to, slot },
+            Place::Slot(slot) => Op::Load { to, slot },
             Place::Member(object, key) => Op::GetMember { to, object, hint, key },
             Place::Index(object, key) => Op::GetIndex { to, object, key },
             Place::OwnVector(_) => self.scoped(|this| {

@@ -3,7 +3,7 @@
 use holoscript_syntax::Span;
 use holoscript_syntax::ast::{BinaryOp, UnaryOp};
 
-use super::{Compiler, Jumps, OPS_PER_STEP};
+use super::{Compiler, Jumps, steps};
 use crate::Value;
 use crate::bytecode::{Address, Guard, Op, Register, Test};
 use crate::tree::{Block, Each, Expr, ExprKind, Loop, Statement, Try};
@@ -79,7 +79,7 @@ impl Compiler<'_> {
     }
 
     fn close_loop(&mut self, target: Address, span: Span) {
-        let steps = 1 + (self.here() - target) / OPS_PER_STEP as u32;
+        let steps = steps(&self.open.function.ops[target as usize..]) as u32;
         self.emit(Op::Loop { steps, target }, span);
     }
 

@@ -118,7 +118,7 @@ impl Heap {
                 let closure = self.closures.mark(index)?;
                 pending.extend(closure.captures.iter().chain(&closure.context.records));
             }
-            Tag::Cell => pending.push(*self.cells.mark(index)?),
+            Tag::Cell => pending.push(self.cells.mark(index)?.get()),
             Tag::Quantity => drop(self.quantities.mark(index)),
             Tag::Failure => pending.extend(self.failures.mark(index)?.as_ref()?.thrown()),
             Tag::Null | Tag::Bool | Tag::Builtin | Tag::HostFunction => {}

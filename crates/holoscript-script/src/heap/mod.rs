@@ -33,7 +33,7 @@ pub struct Heap {
     lists: Arena<List>,
     tables: Arena<Table>,
     pub(crate) closures: Arena<Closure>,
-    pub(crate) cells: Arena<Value>,
+    pub(crate) cells: Arena<Cell<Value>>,
     quantities: Arena<Option<Quantity>>,
     pub(crate) failures: Arena<Option<Failure>>,
     symbols: HashTable<u32>,
@@ -294,7 +294,7 @@ impl Heap {
 
     pub(crate) fn new_cell(&mut self, value: Value) -> Value {
         self.account(size_of::<Value>());
-        Value::tagged(Tag::Cell, self.cells.add(value))
+        Value::tagged(Tag::Cell, self.cells.add(value.into()))
     }
 
     pub(crate) fn new_failure(&mut self, failure: Failure) -> Value {

@@ -48,6 +48,12 @@ pub(crate) mod symbols {
     /// What `typeof` gives.
     pub(crate) const TYPES: [Value; 6] = [at(8), at(9), at(10), at(11), at(12), at(13)];
 
+    /// The place in a list of `x`, `y` or `z`.
+    #[inline]
+    pub(crate) fn axis(key: Value) -> Option<usize> {
+        key.index(Tag::Symbol).filter(|&index| index < AXES.len())
+    }
+
     const fn at(index: usize) -> Value {
         Value::tagged(Tag::Symbol, index)
     }

@@ -258,7 +258,7 @@ impl Batch {
         let [less, equal, greater] = vector::orderings(self.level, a, b);
         let when = |bit: u8, lanes: Mask| if test.jumps & bit != 0 { lanes } else { 0 };
         let (mut jumps, mut dropped) =
-            (when(0b001, less) | when(0b010, equal) | when(0b100, greater), 0);
+            (when(Test::LESS, less) | when(Test::EQUAL, equal) | when(Test::GREATER, greater), 0);
         for lane in lanes(active & !(less | equal | greater)) {
             match test.jumps_for(heap, a[lane], b[lane]) {
                 Ok(jump) => jumps |= Mask::from(jump) << lane,

@@ -167,7 +167,7 @@ impl Plan {
                 Step::Jump(Condition::Test(test, v(a), input(Source::Constant(b))), target as usize)
             }
             Op::Return { .. } | Op::ReturnNull => Step::Jump(Condition::Always, end),
-            Op::Load { to, slot, .. } => set(to, Formula::Copy(input(Source::Slot(slot)))),
+            Op::Load { to, slot } => set(to, Formula::Copy(input(Source::Slot(slot)))),
             Op::GetField { record, to, key, .. } => {
                 set(to, Formula::Copy(input(Source::Field(record, key))))
             }

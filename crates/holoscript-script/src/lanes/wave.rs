@@ -3,7 +3,7 @@
 //! The rare arguments for which that method takes further steps are left to `libm`.
 #![allow(clippy::excessive_precision, reason = "the coefficients are given as they were published")]
 
-use std::f64::consts::FRAC_2_PI;
+use std::f64::consts::{FRAC_2_PI, FRAC_PI_4};
 
 /// Adding this rounds to a whole number, and leaves that in the low bits.
 const ROUNDER: f64 = 1.5 / f64::EPSILON;
@@ -53,7 +53,8 @@ pub(super) fn wave(x: f64, quarters: u64) -> f64 {
     let magnitude = if quadrant & 1 == 0 { sine } else { cosine };
     // Not tiny or huge, not near the edge of a quadrant, and with few bits lost in the reduction.
     let (size, rest) = (x.abs(), head.abs());
-    let is_ordinary = (size > 1e-7) & (size < 1e6) & (rest < 0.7853) & (rest * 32768.0 > size);
+    let is_ordinary =
+        (size > 1e-7) & (size < 1e6) & (rest < FRAC_PI_4 - 1e-4) & (rest * 32768.0 > size);
     if is_ordinary { f64::from_bits(magnitude.to_bits() ^ (quadrant & 2) << 62) } else { f64::NAN }
 }
 

@@ -1,15 +1,15 @@
-//! The loop over one frame's instructions.
+//! Runs one frame: all that the [`quick`] loop leaves undone.
 
 use holoscript_syntax::Span;
 use holoscript_syntax::ast::BinaryOp;
 
-use super::Frame;
+use super::{Frame, Registers, quick};
 use crate::bytecode::{Address, Arguments, Function, Op, Register};
 use crate::heap::{Closure, symbols};
 use crate::operations::Realm;
-use crate::run_codes::{ASSERTION_FAILED, UNDEFINED_NAME};
+use crate::run_codes::ASSERTION_FAILED;
 use crate::value::Tag;
-use crate::{Failure, Heap, Record, Result, Value, number};
+use crate::{Failure, Record, Result, Value};
 
 /// Why the loop hands back to the machine.
 pub(super) enum Exit {
@@ -28,268 +28,158 @@ pub(super) enum Exit {
 pub(super) fn execute(
     functions: &[Function],
     frame: &mut Frame,
-    registers: &mut [Value],
+    registers: &mut Registers,
     mut realm: Realm,
 ) -> Result<Exit> {
     let function = &functions[frame.function as usize];
-    let (ops, context) = (&function.ops[..], &frame.context);
-    let mut at = frame.at as usize;
-
-    macro_rules! leave {
-        ($outcome:expr) => {{
-            frame.at = at as Address;
-            return $outcome;
-        }};
-    }
-    macro_rules! attempt {
-        ($outcome:expr) => {
-            match $outcome {
-                Ok(value) => value,
-                Err(failure) => leave!(Err(failure)),
+    loop {
+        let at = quick::run(
+            &function.ops,
+            frame.at as usize,
+            registers,
+            realm.heap,
+            realm.host,
+            &frame.context,
+        );
+        frame.at = at as Address + 1;
+        return Ok(match function.ops[at] {
+            Op::Call { to, callee, arguments } => {
+                Exit::Call { to, first: callee, arguments, method: None }
             }
-        };
+            Op::Invoke { to, receiver, arguments, method } => {
+                Exit::Call { to, first: receiver, arguments, method: Some(method) }
+            }
+            Op::Return { from } => Exit::Return(registers[usize::from(from)]),
+            Op::ReturnNull => Exit::Return(Value::NULL),
+            ref op => {
+                step(functions, frame, op, registers, &mut realm)?;
+                if !realm.heap.is_collection_due() {
+                    continue;
+                }
+                Exit::Collect
+            }
+        });
     }
+}
+
+/// Does one instruction in its general way, which costs a step.
+#[inline(never)]
+fn step(
+    functions: &[Function],
+    frame: &mut Frame,
+    op: &Op,
+    registers: &mut Registers,
+    realm: &mut Realm,
+) -> Result<()> {
+    use BinaryOp::*;
     macro_rules! r {
         ($register:expr) => {
             registers[usize::from($register)]
         };
     }
-    // Ends an instruction that took its general way, which costs a step and may have allocated.
-    macro_rules! slowly {
-        ($outcome:expr $(=> $to:ident)?) => {{
-            attempt!(realm.heap.spend(1));
-            $(r!($to) =)? attempt!($outcome);
-            if realm.heap.is_collection_due() {
-                leave!(Ok(Exit::Collect));
-            }
-        }};
-    }
-    macro_rules! numeric {
-        ($to:ident = $fast:expr, $slow:expr) => {{
-            let result: f64 = $fast;
-            if result.is_nan() {
-                std::hint::cold_path();
-                slowly!($slow => $to)
-            } else {
-                r!($to) = Value::from_float(result);
-            }
-        }};
-    }
-    macro_rules! arithmetic {
-        ($op:ident, $apply:expr, $to:ident, $a:ident, $b:expr) => {{
-            let (a, b): (Value, Value) = (r!($a), $b);
-            numeric!($to = $apply(a.float(), b.float()), realm.binary(BinaryOp::$op, a, b))
-        }};
-    }
-    macro_rules! branch {
-        ($test:ident, $a:expr, $b:expr, $target:ident) => {{
-            if attempt!($test.jumps_for(realm.heap, $a, $b)) {
-                at = $target as usize;
-            }
-        }};
-    }
-    macro_rules! member {
-        ($object:expr, $key:ident, $hint:ident) => {
-            realm.heap.table($object).and_then(|table| table.member($key, $hint))
-        };
-    }
+    let (function, context) = (&functions[frame.function as usize], &frame.context);
     let holder = |record: Record| match record {
         Record::Properties => context.node.into(),
         _ => context.records[record as usize],
     };
     let row = |first: Register, count: usize| usize::from(first)..usize::from(first) + count;
+    realm.heap.spend(1)?;
+    match *op {
+        Op::Add { to, a, b } => r!(to) = realm.binary(Add, r!(a), r!(b))?,
+        Op::Subtract { to, a, b } => r!(to) = realm.binary(Subtract, r!(a), r!(b))?,
+        Op::Multiply { to, a, b } => r!(to) = realm.binary(Multiply, r!(a), r!(b))?,
+        Op::Divide { to, a, b } => r!(to) = realm.binary(Divide, r!(a), r!(b))?,
+        Op::Remainder { to, a, b } => r!(to) = realm.binary(Remainder, r!(a), r!(b))?,
+        Op::AddConstant { to, a, b } => r!(to) = realm.binary(Add, r!(a), b)?,
+        Op::SubtractConstant { to, a, b } => r!(to) = realm.binary(Subtract, r!(a), b)?,
+        Op::MultiplyConstant { to, a, b } => r!(to) = realm.binary(Multiply, r!(a), b)?,
+        Op::DivideConstant { to, a, b } => r!(to) = realm.binary(Divide, r!(a), b)?,
+        Op::RemainderConstant { to, a, b } => r!(to) = realm.binary(Remainder, r!(a), b)?,
+        Op::Binary { op, to, a, b } => r!(to) = realm.binary(op, r!(a), r!(b))?,
+        Op::Unary { op, to, a } => r!(to) = realm.heap.unary(op, r!(a))?,
+        Op::Math1 { circular, to, a, function } => {
+            r!(to) = function(realm.heap.argument(r!(a), circular.is_some())?).into();
+        }
+        Op::Math2 { to, a, b, function } => {
+            r!(to) = function(realm.heap.to_number(r!(a))?, realm.heap.to_number(r!(b))?).into();
+        }
+        Op::Math3 { to, first, function } => {
+            let number = |offset: Register| realm.heap.to_number(r!(first + offset));
+            r!(to) = function(number(0)?, number(1)?, number(2)?).into();
+        }
+        Op::Concatenate { to, first, count } => {
+            r!(to) = realm.concatenate(&registers[row(first, count.into())])?
+        }
 
-    loop {
-        use std::ops::{Add, Div, Mul, Sub};
-        let op = &ops[at];
-        at += 1;
-        match *op {
-            Op::Constant { to, value } => r!(to) = value,
-            Op::Move { to, from } => r!(to) = r!(from),
-            Op::This { to } => r!(to) = context.node.into(),
-            Op::Record { to, record } => r!(to) = context.records[record as usize],
+        Op::Branch { test, a, b, target } if test.jumps_for(realm.heap, r!(a), r!(b))? => {
+            frame.at = target
+        }
+        Op::BranchConstant { test, a, b, target } if test.jumps_for(realm.heap, r!(a), b)? => {
+            frame.at = target
+        }
+        Op::Loop { steps, target } => {
+            realm.heap.spend(steps as usize)?;
+            frame.at = target;
+        }
+        Op::Sequence { walk, to, source } => r!(to) = realm.sequence(r!(source), walk)?,
+        Op::Detour { link, target } => (r!(link), frame.at) = (f64::from(frame.at).into(), target),
+        Op::Resume { link } => frame.at = r!(link).float() as Address,
 
-            Op::Add { to, a, b } => arithmetic!(Add, f64::add, to, a, r!(b)),
-            Op::Subtract { to, a, b } => arithmetic!(Subtract, f64::sub, to, a, r!(b)),
-            Op::Multiply { to, a, b } => arithmetic!(Multiply, f64::mul, to, a, r!(b)),
-            Op::Divide { to, a, b } => arithmetic!(Divide, f64::div, to, a, r!(b)),
-            Op::Remainder { to, a, b } => arithmetic!(Remainder, number::remainder, to, a, r!(b)),
-            Op::AddConstant { to, a, b } => arithmetic!(Add, f64::add, to, a, b),
-            Op::SubtractConstant { to, a, b } => arithmetic!(Subtract, f64::sub, to, a, b),
-            Op::MultiplyConstant { to, a, b } => arithmetic!(Multiply, f64::mul, to, a, b),
-            Op::DivideConstant { to, a, b } => arithmetic!(Divide, f64::div, to, a, b),
-            Op::RemainderConstant { to, a, b } => {
-                arithmetic!(Remainder, number::remainder, to, a, b)
-            }
-            Op::Binary { op, to, a, b } => slowly!(realm.binary(op, r!(a), r!(b)) => to),
-            Op::Unary { op, to, a } => slowly!(realm.heap.unary(op, r!(a)) => to),
-            Op::Math1 { circular, to, a, function } => {
-                r!(to) = function(attempt!(realm.heap.argument(r!(a), circular.is_some()))).into();
-            }
-            Op::Math2 { to, a, b, function } => {
-                let [x, y] = attempt!(numbers(realm.heap, [r!(a), r!(b)]));
-                r!(to) = function(x, y).into();
-            }
-            Op::Math3 { to, first, function } => {
-                let [x, y, z] = attempt!(numbers(realm.heap, [0, 1, 2].map(|n| r!(first + n))));
-                r!(to) = function(x, y, z).into();
-            }
-            Op::Concatenate { to, first, count } => {
-                slowly!(realm.concatenate(&registers[row(first, count.into())]) => to);
-            }
+        Op::NewCell { to, from } => r!(to) = realm.heap.new_cell(r!(from)),
+        Op::NewClosure { to, function } => {
+            let captures =
+                functions[function as usize].captures.iter().map(|&cell| r!(cell)).collect();
+            r!(to) = realm.heap.new_closure(Closure { function, captures, context: *context });
+        }
+        Op::NewList { to, first, count } => {
+            r!(to) = realm.heap.new_list(registers[row(first, count.into())].to_vec())
+        }
+        Op::Push { list, from } => realm.heap.push(r!(list), r!(from))?,
+        Op::Extend { list, from } => realm.extend(r!(list), r!(from))?,
+        Op::NewMap { to, capacity } => r!(to) = realm.heap.new_map(capacity.into()),
+        Op::Define { map, from, key } => realm.heap.insert(r!(map), key, r!(from))?,
+        Op::Merge { map, from } => realm.merge(r!(map), r!(from))?,
 
-            Op::Jump { target } => at = target as usize,
-            Op::JumpIf { when, a, target } => {
-                if realm.heap.is_truthy(r!(a)) == when {
-                    at = target as usize;
-                }
-            }
-            Op::JumpIfNull { when, a, target } => {
-                if (r!(a) == Value::NULL) == when {
-                    at = target as usize;
-                }
-            }
-            Op::Branch { test, a, b, target } => branch!(test, r!(a), r!(b), target),
-            Op::BranchConstant { test, a, b, target } => branch!(test, r!(a), b, target),
-            Op::Loop { steps, target } => {
-                attempt!(realm.heap.spend(steps as usize));
-                at = target as usize;
-            }
-            Op::Sequence { walk, to, source } => slowly!(realm.sequence(r!(source), walk) => to),
-            Op::Next { to, list, target } => {
-                let counter = r!(list + 1).float();
-                match realm.heap.list(r!(list)).and_then(|items| items.get(counter as u32 as usize))
-                {
-                    Some(&item) => {
-                        (r!(list + 1), r!(to)) = (Value::from_float(counter + 1.0), item)
-                    }
-                    None => at = target as usize,
-                }
-            }
-            Op::Detour { link, target } => (r!(link), at) = (at.into(), target as usize),
-            Op::Resume { link } => at = r!(link).float() as usize,
-
-            Op::NewCell { to, from } => slowly!(Ok(realm.heap.new_cell(r!(from))) => to),
-            Op::GetCell { to, cell } => {
-                r!(to) = r!(cell).index(Tag::Cell).map_or(Value::NULL, |at| realm.heap.cells[at]);
-            }
-            Op::SetCell { cell, from } => {
-                if let Some(index) = r!(cell).index(Tag::Cell) {
-                    realm.heap.cells[index] = r!(from);
-                }
-            }
-            Op::NewClosure { to, function } => {
-                let captures = functions[function as usize].captures.iter();
-                let captures = captures.map(|&cell| r!(cell)).collect();
-                let closure = Closure { function, captures, context: *context };
-                slowly!(Ok(realm.heap.new_closure(closure)) => to);
-            }
-            Op::NewList { to, first, count } => {
-                let items = registers[row(first, count.into())].to_vec();
-                slowly!(Ok(realm.heap.new_list(items)) => to);
-            }
-            Op::Push { list, from } => slowly!(realm.heap.push(r!(list), r!(from))),
-            Op::Extend { list, from } => slowly!(realm.extend(r!(list), r!(from))),
-            Op::NewMap { to, capacity } => {
-                slowly!(Ok(realm.heap.new_map(capacity.into())) => to)
-            }
-            Op::Define { map, from, key } => slowly!(realm.heap.insert(r!(map), key, r!(from))),
-            Op::Merge { map, from } => slowly!(realm.merge(r!(map), r!(from))),
-
-            Op::GetField { record, to, ref hint, key } => {
-                match member!(context.records[record as usize], key, hint) {
-                    Some(value) => r!(to) = value.get(),
-                    None => slowly!(realm.get(holder(record), key) => to),
-                }
-            }
-            Op::SetField { record, from, ref hint, key } => {
-                match member!(context.records[record as usize], key, hint) {
-                    Some(value) => value.set(r!(from)),
-                    None => slowly!(realm.set(holder(record), key, r!(from))),
-                }
-            }
-            Op::GetMember { to, object, ref hint, key } => match member!(r!(object), key, hint) {
-                Some(value) => r!(to) = value.get(),
-                None => match realm.heap.list(r!(object)) {
-                    Some(items) if key == symbols::LENGTH => r!(to) = items.len().into(),
-                    _ => slowly!(realm.get(r!(object), key) => to),
-                },
-            },
-            Op::SetMember { object, from, ref hint, key } => match member!(r!(object), key, hint) {
-                Some(value) => value.set(r!(from)),
-                None => slowly!(realm.set(r!(object), key, r!(from))),
-            },
-            Op::GetIndex { to, object, key } => {
-                match realm.heap.list(r!(object)).and_then(|items| items.get(whole(r!(key))?)) {
-                    Some(&item) => r!(to) = item,
-                    None => slowly!(realm.get(r!(object), r!(key)) => to),
-                }
-            }
-            Op::SetIndex { object, key, from } => {
-                let list = realm.heap.list_mut(r!(object)).filter(|list| list.source.is_none());
-                match list.and_then(|list| list.get_mut(whole(r!(key))?)) {
-                    Some(item) => *item = r!(from),
-                    None => slowly!(realm.set(r!(object), r!(key), r!(from))),
-                }
-            }
-            Op::Delete { object, key } => slowly!(realm.delete(r!(object), r!(key))),
-            Op::GetOwnAxis { channel, axis, to } => {
-                r!(to) = attempt!(realm.host.axis(context.node, channel, axis.into())).into();
-            }
-            Op::SetOwnAxis { channel, axis, from } => {
-                attempt!(realm.set_axis(context.node, channel, axis.into(), r!(from)));
-            }
-            Op::GetAxis { channel, axis, to, object, key } => match r!(object).as_node() {
-                Some(node) => r!(to) = attempt!(realm.host.axis(node, channel, axis.into())).into(),
-                None => {
-                    let vector = attempt!(realm.get(r!(object), key));
-                    slowly!(realm.get(vector, symbols::AXES[usize::from(axis)]) => to);
-                }
-            },
-            Op::Load { or_null, to, slot } => {
-                slowly!(match realm.host.load(realm.heap, context, slot) {
-                    Err(failure) if or_null && failure.is(&UNDEFINED_NAME) => Ok(Value::NULL),
-                    outcome => outcome,
-                } => to);
-            }
-            Op::Store { from, slot } => {
-                slowly!(realm.host.store(realm.heap, context, slot, r!(from)))
-            }
-
-            Op::Call { to, callee, arguments } => {
-                leave!(Ok(Exit::Call { to, first: callee, arguments, method: None }));
-            }
-            Op::Invoke { to, receiver, arguments, method } => {
-                leave!(Ok(Exit::Call { to, first: receiver, arguments, method: Some(method) }));
-            }
-            Op::Return { from } => return Ok(Exit::Return(r!(from))),
-            Op::ReturnNull => return Ok(Exit::Return(Value::NULL)),
-            Op::Throw { from } => leave!(Err(realm.thrown(r!(from)))),
-            Op::Fail { failure } => leave!(Err(function.failures[failure as usize].clone())),
-            Op::FailAssertion { first, assertion } => {
-                let operands = &function.assertions[assertion as usize];
-                let values = &registers[row(first + 1, operands.len())];
-                leave!(Err(realm.failed_assertion(r!(first), operands, values)));
+        Op::GetField { record, to, key, .. } => r!(to) = realm.get(holder(record), key)?,
+        Op::SetField { record, from, key, .. } => realm.set(holder(record), key, r!(from))?,
+        Op::GetMember { to, object, key, .. } => r!(to) = realm.get(r!(object), key)?,
+        Op::SetMember { object, from, key, .. } => realm.set(r!(object), key, r!(from))?,
+        Op::GetIndex { to, object, key } => r!(to) = realm.get(r!(object), r!(key))?,
+        Op::SetIndex { object, key, from } => {
+            let list = realm.heap.list_mut(r!(object)).filter(|list| list.source.is_none());
+            match list.and_then(|list| list.get_mut(r!(key).as_index()?)) {
+                Some(item) => *item = r!(from),
+                None => realm.set(r!(object), r!(key), r!(from))?,
             }
         }
-    }
-}
-
-#[inline(always)]
-fn whole(value: Value) -> Option<usize> {
-    let index = value.float() as u32;
-    (f64::from(index) == value.float()).then_some(index as usize)
-}
-
-#[inline(always)]
-fn numbers<const N: usize>(heap: &Heap, values: [Value; N]) -> Result<[f64; N]> {
-    let mut numbers = values.map(Value::float);
-    for (number, value) in numbers.iter_mut().zip(values) {
-        if number.is_nan() {
-            *number = heap.to_number(value)?;
+        Op::Delete { object, key } => realm.delete(r!(object), r!(key))?,
+        Op::GetOwnAxis { channel, axis, to } => {
+            r!(to) = realm.host.axis(context.node, channel, axis.into())?.into()
         }
+        Op::SetOwnAxis { channel, axis, from } => {
+            realm.set_axis(context.node, channel, axis.into(), r!(from))?
+        }
+        Op::GetAxis { axis, to, object, key, .. } => {
+            let vector = realm.get(r!(object), key)?;
+            r!(to) = realm.get(vector, symbols::AXES[usize::from(axis)])?;
+        }
+        Op::Load { to, slot } => r!(to) = realm.host.load(realm.heap, context, slot)?,
+        Op::Store { from, slot } => realm.host.store(realm.heap, context, slot, r!(from))?,
+
+        Op::Throw { from } => return Err(realm.thrown(r!(from))),
+        Op::Fail { failure } => return Err(function.failures[failure as usize].clone()),
+        Op::FailAssertion { first, assertion } => {
+            let operands = &function.assertions[assertion as usize];
+            return Err(realm.failed_assertion(
+                r!(first),
+                operands,
+                &registers[row(first + 1, operands.len())],
+            ));
+        }
+        // A branch that is not taken. The quick loop does the whole of each other instruction.
+        _ => {}
     }
-    Ok(numbers)
+    Ok(())
 }
 
 impl Realm<'_> {

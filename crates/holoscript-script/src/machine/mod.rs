@@ -2,6 +2,7 @@
 
 mod each;
 mod execute;
+mod quick;
 
 use std::ops::Range;
 
@@ -19,6 +20,10 @@ use crate::{Code, Context, Failure, Heap, Host, Linker, Result, Value};
 
 /// What it costs to catch a failure.
 const CATCH_STEPS: usize = 16;
+
+/// A frame sees every register that an instruction can name, so none needs a check of its bounds.
+const WINDOW: usize = 1 << Register::BITS;
+type Registers = [Value; WINDOW];
 
 /// Code that a [`Machine`] has compiled, and can run for any node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -93,8 +98,9 @@ impl Machine {
         self.metered(|this| this.call_back(host, function, context, arguments))
     }
 
+    /// Does work that has limits of its own, and that the running call does not pay for.
     #[inline(always)]
-    fn metered(&mut self, call: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+    pub fn metered<T>(&mut self, call: impl FnOnce(&mut Self) -> T) -> T {
         let (top, fuel) = (self.top, self.heap.fuel.replace(MAX_STEPS));
         let outer_frames = std::mem::replace(&mut self.outer_frames, self.frames.len());
         let outcome = call(self);
@@ -178,7 +184,7 @@ impl Machine {
             self.functions[function as usize];
         self.heap.spend(steps)?;
         let (base, mut filled) = (arguments.start, arguments.start + parameters);
-        self.reserve(base + registers);
+        self.reserve(base + WINDOW);
         if arguments.end < filled {
             self.stack[arguments.end..filled].fill(Value::NULL);
         }
@@ -292,41 +298,37 @@ impl Machine {
             self.collect_if_due(host)?;
             let index = self.frames.len() - 1;
             let frame = &mut self.frames[index];
+            let registers = &mut self.stack[frame.base..].as_chunks_mut().0[0];
             let (base, realm) = (frame.base, Realm { heap: &mut self.heap, host });
-            let (to, result) =
-                match execute(&self.functions, frame, &mut self.stack[base..], realm)? {
-                    Exit::Collect => continue,
-                    Exit::Return(value) => {
-                        let (to, top) = (frame.result, frame.caller_top);
-                        self.top = top;
-                        self.frames.truncate(index);
-                        if index == below {
-                            return Ok(value);
+            let (to, result) = match execute(&self.functions, frame, registers, realm)? {
+                Exit::Collect => continue,
+                Exit::Return(value) => {
+                    let (to, top) = (frame.result, frame.caller_top);
+                    self.top = top;
+                    self.frames.truncate(index);
+                    if index == below {
+                        return Ok(value);
+                    }
+                    self.stack[self.frames[index - 1].base + usize::from(to)] = value;
+                    continue;
+                }
+                Exit::Call { to, first, arguments, method } => {
+                    let (context, first) = (frame.context, base + usize::from(first));
+                    let method = method
+                        .map(|at| self.functions[frame.function as usize].methods[at as usize]);
+                    let (value, arguments) = (self.stack[first], self.lay_out(first, arguments)?);
+                    let result = match method.map(|m| self.method(host, value, m)).transpose()? {
+                        None => self.begin(host, value, Value::NULL, &context, arguments, to)?,
+                        Some(Err(member)) => {
+                            self.begin(host, member, value, &context, arguments, to)?
                         }
-                        self.stack[self.frames[index - 1].base + usize::from(to)] = value;
-                        continue;
-                    }
-                    Exit::Call { to, first, arguments, method } => {
-                        let (context, first) = (frame.context, base + usize::from(first));
-                        let method = method
-                            .map(|at| self.functions[frame.function as usize].methods[at as usize]);
-                        let (value, arguments) =
-                            (self.stack[first], self.lay_out(first, arguments)?);
-                        let result =
-                            match method.map(|m| self.method(host, value, m)).transpose()? {
-                                None => {
-                                    self.begin(host, value, Value::NULL, &context, arguments, to)?
-                                }
-                                Some(Err(member)) => {
-                                    self.begin(host, member, value, &context, arguments, to)?
-                                }
-                                Some(Ok(native)) => {
-                                    Some(self.native(host, native, value, &context, arguments)?)
-                                }
-                            };
-                        (to, result)
-                    }
-                };
+                        Some(Ok(native)) => {
+                            Some(self.native(host, native, value, &context, arguments)?)
+                        }
+                    };
+                    (to, result)
+                }
+            };
             if let Some(result) = result {
                 self.stack[base + usize::from(to)] = result;
             }

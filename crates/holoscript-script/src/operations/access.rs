@@ -37,7 +37,7 @@ impl Heap {
 
     /// The same for a list, whose first three elements are also its `x`, `y` and `z`.
     fn element(&self, key: Value) -> Option<usize> {
-        symbols::AXES.iter().position(|&axis| axis == key).or_else(|| self.position(key))
+        symbols::axis(key).or_else(|| self.position(key))
     }
 
     fn lenient_entry(&self, map: Value, key: Value) -> Option<Value> {

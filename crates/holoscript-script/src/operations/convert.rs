@@ -21,6 +21,7 @@ impl Heap {
     }
 
     /// `Number(value)`.
+    #[inline]
     pub(crate) fn to_number(&self, value: Value) -> Result<f64> {
         if let Some(number) = self.number(value) {
             return Ok(number);

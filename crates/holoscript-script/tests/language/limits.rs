@@ -59,6 +59,13 @@ fn the_deepest_source_compiles() {
 }
 
 #[test]
+fn code_with_too_many_variables_is_refused_when_it_runs() {
+    let names: Vec<_> = (0..70_000).map(|n| format!("v{n}")).collect();
+    let code = format!("const f = ({}) => () => v69999; log(1); f()", names.join(", "));
+    assert_eq!(failure(&code).0.message, "this code needs over 65535 variables at once");
+}
+
+#[test]
 fn memory_stays_flat_while_closures_cycles_and_strings_come_and_go() {
     let mut play = Play::default();
     let code = play.compile(
