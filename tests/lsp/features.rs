@@ -200,11 +200,13 @@ fn rename_keeps_each_spelling_and_leaves_a_sound_world() {
 #[test]
 fn rename_refuses_what_would_break_the_world() {
     let mut editor = harbour();
+    editor.set_text(&(WORLD.to_owned() + "on(Door, \"opened\") {}"));
     let range = editor.at("prepareRename", "Cr‸ate");
     assert_eq!(editor.under(&range), "Crate");
     for (marked, name, reason) in [
         ("@cl‸oth", "rag", "not defined by this world"),
         ("on_up‸date", "tick", "not defined by this world"),
+        ("ope‸ned", "shut", "an event of something else"),
         ("@ti‸de", "weather", "taken"),
         ("object B‸ox", "Flag", "taken"),
         ("const lev‸el", "dt", "taken"),

@@ -22,54 +22,42 @@ pub(crate) use self::symbol::{Identity, KeySet, Owner, Provided, Symbol, block_w
 /// A checked file. Its look-up tables are made on first use, since diagnostics need none of them.
 pub(crate) struct Analysis {
     checked: Checked,
-    tables: OnceLock<Tables>,
+    /// The offset of each name, trait and routine, with each node that has it, in order.
+    carriers: OnceLock<Vec<(u32, Address)>>,
+    /// The nodes of each name, in order.
+    named: OnceLock<HashMap<SmolStr, Vec<Address>>>,
+    /// The first node that declares each function, variable and key of `state`.
+    declarers: OnceLock<HashMap<SmolStr, Address>>,
+    template_names: OnceLock<HashMap<SmolStr, Span>>,
 }
 
 /// A node's list (0 for the scene, then each template) and its index there.
 type Address = (usize, usize);
 
-#[derive(Default)]
-struct Tables {
-    /// The first node that has the name, the trait or the routine written at an offset.
-    carriers: HashMap<u32, Address>,
-    /// The first node of each name.
-    named: HashMap<SmolStr, Address>,
-    /// The first node that declares each function, variable and key of `state`.
-    declarers: HashMap<SmolStr, Address>,
-    /// By the span of the item that defines each.
-    routines: HashMap<Span, Arc<Routine>>,
-}
-
 /// A node of the scene, or of a template that is not in it.
 #[derive(Clone, Copy)]
 pub(crate) struct NodeRef<'a> {
     list: &'a [Node],
-    index: usize,
-    is_in_scene: bool,
+    address: Address,
 }
 
 impl<'a> NodeRef<'a> {
     pub(crate) fn get(self) -> &'a Node {
-        &self.list[self.index]
+        &self.list[self.address.1]
     }
 
     pub(crate) fn id(self) -> Option<NodeId> {
-        self.is_in_scene.then_some(NodeId(self.index as u32))
+        (self.address.0 == 0).then_some(NodeId(self.address.1 as u32))
     }
 
     fn parent(self) -> Option<Self> {
-        Some(Self { index: self.get().parent?.index(), ..self })
+        Some(Self { address: (self.address.0, self.get().parent?.index()), ..self })
     }
 
     /// Its own state and code, then that of each node around it.
     fn behaviours(self) -> impl Iterator<Item = &'a Behaviour> {
         std::iter::successors(Some(self), |node| node.parent())
             .filter_map(|node| node.get().behaviour.as_deref())
-    }
-
-    fn descendant(self, name: &str) -> Option<Self> {
-        let mut inside = self.index + 1..=self.index + self.get().descendants as usize;
-        Some(Self { index: inside.find(|&index| self.list[index].name == name)?, ..self })
     }
 }
 
@@ -85,7 +73,9 @@ impl Analysis {
     pub(crate) fn new(mut checked: Checked) -> Self {
         checked.references.sort_by_key(|reference| reference.span);
         checked.templates.sort_by_key(|name| name.span);
-        Self { checked, tables: OnceLock::new() }
+        checked.routines.sort_by_key(|routine| routine.code.span);
+        let (carriers, named, declarers, template_names) = Default::default();
+        Self { checked, carriers, named, declarers, template_names }
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -121,15 +111,27 @@ impl Analysis {
 
     /// The handler, function or test that the item at `span` defines.
     pub(crate) fn routine(&self, span: Span) -> Option<&Arc<Routine>> {
-        self.tables().routines.get(&span)
+        let index = self.routines.binary_search_by_key(&span, |routine| routine.code.span);
+        Some(&self.routines[index.ok()?])
     }
 
     pub(crate) fn node_names(&self) -> impl Iterator<Item = &str> {
-        self.tables().named.keys().map(SmolStr::as_str)
+        self.named().keys().map(SmolStr::as_str)
     }
 
     fn node_named(&self, name: &str) -> Option<NodeRef<'_>> {
-        self.node(*self.tables().named.get(name)?)
+        self.node(*self.named().get(name)?.first()?)
+    }
+
+    fn descendant_named(&self, outer: NodeRef, name: &str) -> Option<NodeRef<'_>> {
+        let (all, (list, index)) = (self.named().get(name)?, outer.address);
+        let next = *all.get(all.partition_point(|&address| address <= outer.address))?;
+        self.node(next).filter(|_| next <= (list, index + outer.get().descendants as usize))
+    }
+
+    fn template_named(&self, name: &str) -> Option<Symbol<'_>> {
+        let all = || self.templates.iter().rev().map(|one| (one.text.clone(), one.span)).collect();
+        self.template_names.get_or_init(all).get(name).copied().map(Symbol::Template)
     }
 
     /// The node that each part of a path such as `Harbour/Boat` names.
@@ -139,19 +141,43 @@ impl Analysis {
     ) -> impl Iterator<Item = (&'p str, Option<NodeRef<'_>>)> {
         path.split('/').scan(None, |outer: &mut Option<NodeRef>, name| {
             *outer = match *outer {
-                Some(outer) => outer.descendant(name),
+                Some(outer) => self.descendant_named(outer, name),
                 None => self.node_named(name),
             };
             Some((name, *outer))
         })
     }
 
+    /// The first node that has the name, the trait or the routine written at `span`.
     fn carrier(&self, span: Span) -> Option<NodeRef<'_>> {
-        self.node(*self.tables().carriers.get(&span.start)?)
+        let carriers = self.carriers.get_or_init(|| {
+            let mut carriers = Vec::new();
+            for (address, node) in self.nodes() {
+                let routines = node.behaviour.iter().flat_map(|own| own.routines());
+                let spans = ([node.span].into_iter())
+                    .chain(node.traits.iter().map(|used| used.span))
+                    .chain(routines.map(|routine| routine.name_span))
+                    .filter(|span| span.start < span.end);
+                carriers.extend(spans.map(|span| (span.start, address)));
+            }
+            carriers.sort();
+            carriers
+        });
+        let first = carriers.get(carriers.partition_point(|carrier| carrier.0 < span.start))?;
+        self.node(first.1).filter(|_| first.0 == span.start)
     }
 
     fn declared_anywhere(&self, name: &str) -> Option<Declared<'_>> {
-        self.node(*self.tables().declarers.get(name)?)?.get().behaviour.as_ref()?.declares(name)
+        let declarers = self.declarers.get_or_init(|| {
+            let mut declarers = HashMap::default();
+            for (address, node) in self.nodes() {
+                for name in node.behaviour.iter().flat_map(|own| declared_names(own)) {
+                    declarers.entry(name.clone()).or_insert(address);
+                }
+            }
+            declarers
+        });
+        self.node(*declarers.get(name)?)?.get().behaviour.as_ref()?.declares(name)
     }
 
     fn node(&self, (list, index): Address) -> Option<NodeRef<'_>> {
@@ -159,7 +185,7 @@ impl Analysis {
             None => &self.scene.nodes,
             Some(nth) => self.template_lists().get_index(nth)?.1,
         };
-        (index < nodes.len()).then_some(NodeRef { list: nodes, index, is_in_scene: list == 0 })
+        (index < nodes.len()).then_some(NodeRef { list: nodes, address: (list, index) })
     }
 
     /// The checker fills one of the two.
@@ -167,39 +193,24 @@ impl Analysis {
         if self.scene.templates.is_empty() { &self.unused_templates } else { &self.scene.templates }
     }
 
-    fn tables(&self) -> &Tables {
-        self.tables.get_or_init(|| {
-            let mut tables = Tables::default();
-            let lists = [&self.scene.nodes].into_iter().chain(self.template_lists().values());
-            for (list, nodes) in lists.enumerate() {
-                for (index, node) in nodes.iter().enumerate() {
-                    tables.add(node, (list, index));
-                }
-            }
-            let routines = self.routines.iter();
-            tables.routines = routines.map(|one| (one.code.span, Arc::clone(one))).collect();
-            tables
+    fn nodes(&self) -> impl Iterator<Item = (Address, &Node)> {
+        let lists = [&self.scene.nodes].into_iter().chain(self.template_lists().values());
+        lists.enumerate().flat_map(|(list, nodes)| {
+            nodes.iter().enumerate().map(move |(index, node)| ((list, index), node))
         })
     }
-}
 
-impl Tables {
-    fn add(&mut self, node: &Node, address: Address) {
-        let routines = node.behaviour.iter().flat_map(|own| own.routines());
-        let spans = [node.span]
-            .into_iter()
-            .chain(node.traits.iter().map(|used| used.span))
-            .chain(routines.map(|routine| routine.name_span));
-        for span in spans.filter(|span| span.start < span.end) {
-            self.carriers.entry(span.start).or_insert(address);
-        }
-        let is_template = address.0 > 0 && node.parent.is_none();
-        if !is_template && !node.name.contains('#') {
-            self.named.entry(node.name.clone()).or_insert(address);
-        }
-        for name in node.behaviour.iter().flat_map(|own| declared_names(own)) {
-            self.declarers.entry(name.clone()).or_insert(address);
-        }
+    fn named(&self) -> &HashMap<SmolStr, Vec<Address>> {
+        self.named.get_or_init(|| {
+            let mut named = HashMap::<_, Vec<_>>::default();
+            for (address, node) in self.nodes() {
+                let is_template = address.0 > 0 && node.parent.is_none();
+                if !is_template && !node.name.contains('#') {
+                    named.entry(node.name.clone()).or_default().push(address);
+                }
+            }
+            named
+        })
     }
 }
 

@@ -176,7 +176,9 @@ impl<'a> Finder<'a> {
             match (place.inside, &*key.text) {
                 (Inside::Definition, "reads") => self.board(one),
                 (Inside::Node, "traits") => self.used(one.span, self.analysis.trait_symbol(text)),
-                (Inside::Node, "material") => self.used(one.span, self.template_named(text)),
+                (Inside::Node, "material") => {
+                    self.used(one.span, self.analysis.template_named(text))
+                }
                 _ => {}
             }
         }
@@ -210,11 +212,6 @@ impl<'a> Finder<'a> {
     fn board(&mut self, name: &Expr) {
         let board = word_of(name).and_then(|name| self.analysis.registry().board(name));
         self.used(name.span, board.map(Symbol::Board));
-    }
-
-    fn template_named(&self, name: &str) -> Option<Symbol<'a>> {
-        let template = self.analysis.templates.iter().find(|known| known.text == name)?;
-        Some(Symbol::Template(template.span))
     }
 
     /// What the checker found that the name at `span` refers to.
@@ -276,7 +273,7 @@ impl<'a> Finder<'a> {
     fn argument(&mut self, callee: &str, (text, span): (&str, Span)) {
         let analysis = self.analysis;
         match callee {
-            "spawn" => self.used(span, self.template_named(text)),
+            "spawn" => self.used(span, self.analysis.template_named(text)),
             "attach" | "detach" => self.used(span, analysis.trait_symbol(text)),
             "find" if !text.contains('/') => {
                 self.used(span, analysis.node_named(text).map(Symbol::Node))

@@ -7,7 +7,6 @@ use holoscript_syntax::{Edit, Element, Span};
 use smol_str::SmolStr;
 
 use super::is_word;
-use super::navigation::references;
 use crate::analysis::{Analysis, Identity, Occurrence, Symbol};
 
 /// Why a rename is refused, in words for the author.
@@ -31,6 +30,9 @@ pub(crate) fn renameable(analysis: &Analysis, found: &Occurrence) -> Result<Span
     let name = found.symbol.name(analysis);
     match found.symbol {
         Symbol::File(_) => Err("rename the file itself, then change this path".into()),
+        Symbol::Event(_) if name.contains('.') => {
+            Err(format!("`{name}` is an event of something else, so it cannot be renamed here"))
+        }
         _ if is_authors => Ok(bare(analysis, found)),
         _ => Err(format!("`{name}` is not defined by this world, so it cannot be renamed")),
     }
@@ -87,7 +89,9 @@ impl Rename {
 
     /// The edits in one file.
     pub(crate) fn edits(&self, analysis: &Analysis) -> Result<Vec<Edit>, Refusal> {
-        let mut found = references(analysis, &self.identity);
+        let all = analysis.occurrences(analysis.whole()).into_iter();
+        let (mut found, others): (Vec<_>, Vec<_>) =
+            all.partition(|one| one.symbol.identity(analysis) == self.identity);
         found.retain(|one| snake_case(analysis.written(bare(analysis, one))) == self.old);
         let (Some(first), Some(last)) = (found.first(), found.last()) else {
             return Ok(Vec::new());
@@ -99,9 +103,9 @@ impl Rename {
         let clashes = |other: &Occurrence| {
             analysis.written(bare(analysis, other)) == self.new
                 && other.symbol.family() == self.family
-                && other.symbol.identity(analysis) != self.identity
+                && reach.contains(other.span)
         };
-        if analysis.occurrences(reach).iter().any(clashes) {
+        if others.iter().any(clashes) {
             return Err(self.clash());
         }
         let shorthands = shorthands(analysis);
