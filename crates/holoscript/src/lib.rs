@@ -72,6 +72,8 @@ pub mod live_weather;
 pub mod saves;
 
 pub use disk::{Disk, read_source};
+#[cfg(feature = "render")]
+pub use holoscript_render as render;
 pub use holoscript_runtime as runtime;
 pub use holoscript_runtime::{Context, Engine, Event, Options, Reader, Trait, World};
 pub use holoscript_scene as scene;

@@ -7,6 +7,8 @@ mod files;
 mod fmt;
 mod init;
 mod parse;
+#[cfg(feature = "render")]
+mod picture;
 mod reference;
 mod report;
 mod run;
@@ -61,6 +63,12 @@ enum Command {
     /// Read and merge saves
     #[command(subcommand)]
     State(state::Command),
+    /// Open a window on a running world, and reload it when it is saved
+    #[cfg(feature = "render")]
+    View(picture::view::Args),
+    /// Take a picture of a world, without a window
+    #[cfg(feature = "render")]
+    Shot(picture::shot::Args),
     /// List the simulated traits, or describe one
     Traits(reference::TraitsArgs),
     /// List the diagnostic codes, or explain one
@@ -105,6 +113,10 @@ fn main() -> ExitCode {
             outcome => outcome.map(|()| Status::Fine).map_err(miette::Report::from_err),
         },
         Command::State(command) => state::run(&command),
+        #[cfg(feature = "render")]
+        Command::View(args) => picture::view::run(&args),
+        #[cfg(feature = "render")]
+        Command::Shot(args) => picture::shot::run(&args),
         Command::Traits(args) => reference::traits(&args),
         Command::Explain(args) => reference::explain(&args),
         Command::Init(args) => init::run(&args),

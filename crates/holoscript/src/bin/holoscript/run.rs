@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -206,14 +205,7 @@ impl Run<'_> {
 }
 
 pub(crate) fn run(args: &Args) -> Outcome {
-    let is_stopped = Arc::new(AtomicBool::new(false));
-    let flag = Arc::clone(&is_stopped);
-    // The first Ctrl-C lets everything detach. A second is for a run that will not.
-    let interrupt = move || {
-        flag.swap(true, Ordering::Relaxed).then(|| std::process::exit(130)).unwrap_or_default()
-    };
-    ctrlc::set_handler(interrupt).into_diagnostic().wrap_err("cannot listen for Ctrl-C")?;
-
+    let is_stopped = terminal::interruption()?;
     let is_live = args.live || args.watch;
     let purpose = if is_live { Purpose::Live } else { Purpose::Run };
     let Some(session) = Session::start(&args.start, args.at, purpose)? else {

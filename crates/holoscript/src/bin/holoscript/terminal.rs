@@ -4,6 +4,8 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
@@ -75,6 +77,19 @@ pub(crate) fn print_raw(bytes: &[u8]) -> miette::Result<()> {
 /// Says a line on standard error. There is nowhere to tell of a failure to.
 pub(crate) fn say(text: impl Display) {
     let _ = writeln!(anstream::stderr().lock(), "{text}");
+}
+
+/// A flag that Ctrl-C raises, so that everything can detach. A second Ctrl-C ends a run that will not.
+pub(crate) fn interruption() -> miette::Result<Arc<AtomicBool>> {
+    let is_stopped = Arc::new(AtomicBool::new(false));
+    let flag = Arc::clone(&is_stopped);
+    let interrupt = move || {
+        if flag.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    };
+    ctrlc::set_handler(interrupt).into_diagnostic().wrap_err("cannot listen for Ctrl-C")?;
+    Ok(is_stopped)
 }
 
 /// Shows an error that does not point into source.
