@@ -3,4 +3,6 @@
 #![allow(clippy::disallowed_methods, reason = "tests read files and wait for processes")]
 
 mod harness;
+mod live_weather;
 mod lsp;
+mod saves;

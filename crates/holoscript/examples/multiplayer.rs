@@ -37,11 +37,12 @@ fn pull((world, to): &mut Machine, from: &mut Machine) -> Result<(), Box<dyn Err
 fn view((world, _): &Machine) -> Option<String> {
     let (hills, chest) = (world.find("Hills")?, world.find("Chest")?);
     let sky = world.read(chest, |weather: &Weather| *weather.blackboard());
-    let eroded = world.get::<Erosion>(hills)?.solver()?.eroded();
+    let rises = world.get::<Erosion>(hills)?.solver()?.height_change();
+    let silt = rises.into_iter().fold(0.0, f32::max);
     let (clock, kind, gold) =
         (world.clock(), sky.kind.name(), world.state(chest).get("gold")?.clone());
     Some(format!(
-        "{clock}  {kind}, wind {:.3} m/s, {gold} gold, {eroded:.0} m³ eroded",
+        "{clock}  {kind}, wind {:.3} m/s, {gold} gold, {silt:.3} m of silt",
         sky.wind_speed
     ))
 }

@@ -118,10 +118,8 @@ impl Recorder {
         }
         for (node, path) in &self.terrains {
             if let Some(erosion) = world.get::<Erosion>(*node)
-                && let Some(solver) = erosion.solver()
+                && let Some(relief) = relief_of(erosion)
             {
-                let relief =
-                    Relief { simulated: erosion.simulated(), rise: solver.height_change().into() };
                 saves[side(*node)].add_relief(terrain_key(path, erosion), &relief);
             }
         }
@@ -168,13 +166,18 @@ impl Recorder {
     fn absorb_terrains(&self, world: &mut World, save: &Save) {
         for (node, path) in &self.terrains {
             world.with::<Erosion, _>(*node, |erosion, _| {
-                let relief = save.relief(&terrain_key(path, erosion));
-                let further = relief.filter(|relief| relief.simulated > erosion.simulated());
+                let relief = save.relief(&terrain_key(path, erosion))?;
+                // The heights break a tie, so that peers in step settle on one terrain.
+                let wins = relief.simulated >= erosion.simulated() && *relief > relief_of(erosion)?;
                 // One that does not fit lies unused, like any entry that does not match.
-                further.map(|relief| erosion.resume(&relief.rise, relief.simulated))
+                wins.then(|| erosion.resume(&relief.rise, relief.simulated))
             });
         }
     }
+}
+
+fn relief_of(erosion: &Erosion) -> Option<Relief> {
+    Some(Relief { simulated: erosion.simulated(), rise: erosion.solver()?.height_change().into() })
 }
 
 fn terrain_key(path: &Arc<str>, erosion: &Erosion) -> Key {
