@@ -30,11 +30,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         Recorder::start(&engine, scene, Options::default(), Save::default());
     let file = SaveFile::new(folder.path().join("island.loro"));
     let checkpoints = Checkpoints::start(file.clone())?;
-    let (mut held, mut written) = (Vec::new(), Vec::new());
+    let (mut copied, mut held, mut written) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..CHECKPOINTS {
         (0..3).for_each(|_| world.tick());
         let began = Instant::now();
-        checkpoints.submit(recorder.capture(&world));
+        let save = recorder.capture(&world);
+        copied.push(began.elapsed());
+        // If no core is idle, the writer that this wakes may take the tick's.
+        checkpoints.submit(save);
         held.push(began.elapsed());
         // Each is waited for, so that none is folded into the next.
         loop {
@@ -45,6 +48,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         written.push(began.elapsed());
     }
+    println!("copying the world:    {}", spread(copied));
     println!("the tick is held up:  {}", spread(held));
     println!("until it is on disk:  {}", spread(written));
     println!("the save after {CHECKPOINTS}:  {} bytes", file.path().metadata()?.len());
