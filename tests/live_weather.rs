@@ -185,7 +185,7 @@ fn a_passing_refusal_is_tried_again() {
 
 #[test]
 fn a_failing_service_leaves_the_world_running_with_one_message() {
-    let failures: [(fn() -> Reply, &str, usize); 7] = [
+    let failures: [(fn() -> Reply, _, _); _] = [
         (|| Reply::Status(404), "only the United States", 1),
         (|| Reply::Status(429), "429 Too Many Requests", 3),
         (|| Reply::Status(500), "500 Internal Server Error", 3),
