@@ -114,7 +114,8 @@ export default grammar({
 
     body: ($) => seq("{", optional($._items), "}"),
 
-    property: ($) => seq(field("key", $.key), optional("?"), ":", field("value", $._element)),
+    property: ($) =>
+      seq(field("key", $.key), optional("?"), ":", field("value", choice($.qualified, $._element))),
 
     block: ($) => seq(field("kind", $.kind), repeat($._header_part), field("body", $.body)),
 
@@ -434,6 +435,8 @@ export default grammar({
     trait_name: () => new RegExp(`@${TAIL}+(-${TAIL}+)*`, "u"),
 
     identifier: () => new RegExp(`[${LETTER}]${TAIL}*`, "u"),
+
+    qualified: () => new RegExp(`[${LETTER}]${TAIL}*(:[${LETTER}]${TAIL}*)+`, "u"),
 
     comment: () =>
       token(

@@ -83,8 +83,8 @@ holoscript_syntax::codes! {
     /// ```
     NEAR_MISS = Warning "near-miss";
 
-    /// Something stands where `key: value` was probably meant, or has a value that is only known once
-    /// the world runs. It is kept as data, and has no effect.
+    /// Something stands where `key: value` was probably meant, or has a value that this runtime cannot
+    /// use, such as one that is only known once the world runs. It is kept as data, and has no effect.
     ///
     /// ```holo
     /// object Crate { position [0, 1, 0] }
@@ -151,7 +151,8 @@ holoscript_syntax::codes! {
     ORDER = Error "order";
 
     /// A trait's definition has no name, takes the name of another trait or blackboard, or holds
-    /// something other than `config`, `state`, `reads`, `writes`, `priority`, handlers and functions.
+    /// something other than keys, `config`, `state`, `reads`, `writes`, `priority`, handlers and
+    /// functions.
     ///
     /// ```holo
     /// trait @cloth { }

@@ -47,7 +47,7 @@ pub(crate) fn within<'a>(
     for name in known {
         let letters = name.chars().take(LONGEST + 1).count();
         let allowed = allowed(letters).min(least);
-        if letters > LONGEST || letters < 3 || letters.abs_diff(length) > allowed {
+        if !(3..=LONGEST).contains(&letters) || letters.abs_diff(length) > allowed {
             continue;
         }
         let distance = strsim::osa_distance(written, name);
@@ -60,6 +60,25 @@ pub(crate) fn within<'a>(
         }
     }
     nearest
+}
+
+/// Whether two names differ only as related words do (`gift_send` and `gift_sent`, `lock` and `unlock`,
+/// `wave1` and `wave2`), so that a world may well mean both.
+pub(crate) fn are_related(a: &str, b: &str) -> bool {
+    let is_form_of = |long: &str, short: &str| {
+        let is_ending = |ending: &str| {
+            matches!(ending, "s" | "es" | "ed" | "er")
+                || short.ends_with('e') && matches!(ending, "d" | "r" | "n")
+        };
+        long.strip_prefix(short).is_some_and(is_ending)
+            || long.strip_suffix(short).is_some_and(|start| matches!(start, "un" | "de" | "re"))
+            || long.strip_suffix('t').is_some_and(|stem| short.strip_suffix('d') == Some(stem))
+    };
+    let words = |name| {
+        str::split(name, |letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty())
+    };
+    words(a).count() == words(b).count()
+        && words(a).zip(words(b)).all(|(a, b)| a == b || is_form_of(a, b) || is_form_of(b, a))
 }
 
 /// Adds "did you mean", and a fix for each candidate. `written` is the source under `span`: a fix

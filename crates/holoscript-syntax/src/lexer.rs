@@ -30,6 +30,16 @@ pub(crate) fn rest_of_line(lexer: &mut Lexer<TokenKind>) {
     lexer.bump(line_length(lexer.remainder()));
 }
 
+/// Anything else after a `#`, as in `#{name}`, is more likely a mistake than a comment.
+pub(crate) fn hash_comment(lexer: &mut Lexer<TokenKind>) -> bool {
+    let next = lexer.remainder().chars().next();
+    let is_comment = next.is_none_or(|next| next.is_whitespace() || "#!-=".contains(next));
+    if is_comment {
+        rest_of_line(lexer);
+    }
+    is_comment
+}
+
 fn line_length(text: &str) -> usize {
     memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len())
 }
@@ -129,6 +139,7 @@ impl Writer<'_> {
             let span = self.span(self.lexer.span().start, self.lexer.span().end);
             match kind {
                 Ok(TokenKind::LineBreak) => self.starts_line = true,
+                Ok(TokenKind::Word) if self.is_qualified(span) => self.qualified_name(),
                 Ok(TokenKind::Word) => {
                     self.push(TokenKind::Word, Keyword::of(self.lexer.slice()), span)
                 }
@@ -152,6 +163,38 @@ impl Writer<'_> {
                 break;
             }
         }
+    }
+
+    /// Whether this word is a key's value and has a `:` right after it, as in `scope: zone:Gallery`.
+    #[inline]
+    fn is_qualified(&self, word: Span) -> bool {
+        use TokenKind::*;
+        self.lexer.remainder().starts_with(':')
+            && !self.starts_line
+            && word.start != self.last_end
+            && match &self.out.tokens[..] {
+                [before @ .., key, colon] if (key.kind, colon.kind) == (Word, Colon) => {
+                    let opens = |last: &Token| {
+                        matches!(last.kind, BraceOpen | ParenOpen | Comma | Semicolon)
+                    };
+                    colon.joined && (key.starts_line || before.last().is_some_and(opens))
+                }
+                _ => false,
+            }
+    }
+
+    /// Takes each `:word` that follows into the word just read.
+    #[cold]
+    fn qualified_name(&mut self) {
+        while let Some(rest) = self.lexer.remainder().strip_prefix(':') {
+            let mut part = TokenKind::lexer(rest);
+            if !rest.starts_with(char::is_alphabetic) || part.next() != Some(Ok(TokenKind::Word)) {
+                break;
+            }
+            self.lexer.bump(1 + part.span().end);
+        }
+        let whole = self.span(self.lexer.span().start, self.lexer.span().end);
+        self.push(TokenKind::Word, Keyword::of(self.lexer.slice()), whole);
     }
 
     fn check_end(&mut self, span: Span, what: &str) {
@@ -236,6 +279,8 @@ impl Writer<'_> {
         } else if let Some((kind, text)) = twin.filter(|twin| "{}()[],;:=".contains(&twin.1)) {
             self.push(kind, None, span);
             error.help(format!("write `{text}`")).fix(format!("write `{text}`"), span, text)
+        } else if found == '#' {
+            error.help("a comment has a space after its `#`, and a colour has its digits")
         } else {
             error
         };

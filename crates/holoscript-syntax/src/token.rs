@@ -126,7 +126,7 @@ pub enum TokenKind {
     #[regex(r"[\r\n][\r\n\t ]*")]
     LineBreak,
     #[token("//", lexer::rest_of_line)]
-    #[token("#", lexer::rest_of_line)]
+    #[token("#", lexer::hash_comment)]
     #[token("/*", lexer::block_comment)]
     Comment,
     /// Follows the last token.

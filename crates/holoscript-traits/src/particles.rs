@@ -1,6 +1,6 @@
 //! `@particle_system`: an emitter, or what falls from the sky.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{PI, TAU};
 use std::hash::{Hash, Hasher};
 
 use holoscript_runtime::{Context, Event, Job, Reader, Trait};
@@ -46,25 +46,27 @@ config! {
         /// Particles a second. Without it, enough to keep `max_count` alive, or 10.
         rate: Option<f64> = None => .alias("emission_rate").range(0, 1e9);
         /// Particles let out at once at the start.
-        burst: u32 = 0 => .range(0, 10_000_000);
-        /// How long each lives.
-        lifetime: f64 = 2.0 => .unit(Time).range(0.001, 1e6);
+        burst: u32 = 0 => .alias("burst_count").range(0, 10_000_000);
+        /// How long each lives: one time, or `[min, max]`.
+        lifetime: f64 = 2.0 => .unit(Time).range(0.001, 1e6).ends("lifetime_min", "lifetime_max");
         /// The shortest life, in place of `lifetime`.
         lifetime_min: Option<f64> = None => .unit(Time).range(0.001, 1e6);
         /// The longest life, in place of `lifetime`.
         lifetime_max: Option<f64> = None => .unit(Time).range(0.001, 1e6);
         /// At birth: a vector, or a speed along `direction`.
-        velocity: NumberOrVector = NumberOrVector::Number(1.0) => .alias("speed").unit(Speed).range(-1e4, 1e4);
+        velocity: NumberOrVector = NumberOrVector::Number(1.0) => .unit(Speed).range(-1e4, 1e4);
+        /// At birth, in place of that of `velocity`: one speed, or `[min, max]`.
+        speed: Option<f64> = None => .unit(Speed).range(-1e4, 1e4).ends("speed_min", "speed_max");
         /// The lowest speed at birth, in place of that of `velocity`.
         speed_min: Option<f64> = None => .unit(Speed).range(0, 1e4);
         /// The highest speed at birth, in place of that of `velocity`.
         speed_max: Option<f64> = None => .unit(Speed).range(0, 1e4);
         /// The axis of the cone that they leave in.
         direction: DVec3 = DVec3::Y;
-        /// The whole opening of that cone. 360 is every way.
-        spread: f64 = 30.0 => .alias("cone_angle").unit(Angle).range(0, 360);
+        /// The whole opening of that cone. 360 is every way. A number under π with no unit is in radians: for a thin jet, write `2°`.
+        spread: f64 = 30.0 => .alias("cone_angle").unit(Angle).range(0, 360).bare(degrees);
         /// Up to this much is added to or taken from each part of the velocity at birth.
-        velocity_spread: f64 = 0.0 => .unit(Speed).range(0, 1e4);
+        velocity_spread: f64 = 0.0 => .alias("velocity_variance").unit(Speed).range(0, 1e4);
         /// Where they appear, in a shape of the node's `scale`.
         emission_shape: Emission = Emission::Point =>
             .alias("emitter").synonym(&["cone"], "point").synonym(&["plane", "circle", "ring"], "disc").synonym(&["cube"], "box")
@@ -79,8 +81,12 @@ config! {
         trigger_event: Option<String> = None;
         /// The particles in that burst.
         trigger_rate: u32 = 10 => .range(0, 10_000_000);
-        /// Across, at birth.
-        size: f64 = 0.05 => .alias("size_start").unit(Length).range(0, 1e4);
+        /// Across, at birth: one size, or `[min, max]`, of which all take the middle.
+        size: f64 = 0.05 => .alias("size_start").unit(Length).range(0, 1e4).ends("size_min", "size_max");
+        /// The low end of that range.
+        size_min: Option<f64> = None => .unit(Length).range(0, 1e4);
+        /// The high end of that range.
+        size_max: Option<f64> = None => .unit(Length).range(0, 1e4);
         /// Across, at death. Without it, `size`.
         size_end: Option<f64> = None => .unit(Length).range(0, 1e4);
         /// At birth.
@@ -93,6 +99,11 @@ config! {
         blend_mode: Blend = Blend::Alpha => .alias("blend").synonym(&["normal"], "alpha").synonym(&["add"], "additive")
             .stand_in(&["multiply", "premultiplied", "opaque", "screen"], "alpha");
     }
+}
+
+/// Worlds write a cone's opening both ways, and hardly one means less than π degrees.
+fn degrees(opening: f64) -> f64 {
+    if opening < PI { opening.to_degrees() } else { opening }
 }
 
 /// The ends of a range of which either may be left out.
@@ -129,10 +140,9 @@ impl ParticleConfig {
 
     fn emitter(&self, cx: &Context) -> EmitterSettings {
         let pose = cx.pose(cx.id());
-        let (velocity, size) = (
-            self.velocity.along(self.direction.normalize_or(DVec3::Y)),
-            pose.scale.abs().as_vec3(),
-        );
+        let (axis, size) = (self.direction.normalize_or(DVec3::Y), pose.scale.abs().as_vec3());
+        let velocity = self.velocity.along(axis);
+        let velocity = self.speed.map_or(velocity, |speed| velocity.normalize_or(axis) * speed);
         EmitterSettings {
             seed: cx.seed(),
             rate: self.rate() as f32,
@@ -158,9 +168,10 @@ impl ParticleConfig {
 
 fn conflicts(keys: &Map) -> Vec<Conflict> {
     let is_reversed = |pair: &[&str; 2]| matches!(pair.map(|key| keys.get(key)?.as_number()), [Some(least), Some(most)] if least > most);
-    let reversed = [["lifetime_min", "lifetime_max"], ["speed_min", "speed_max"]]
-        .into_iter()
-        .filter(is_reversed);
+    let reversed =
+        [["lifetime_min", "lifetime_max"], ["speed_min", "speed_max"], ["size_min", "size_max"]]
+            .into_iter()
+            .filter(is_reversed);
     reversed
         .map(|pair| {
             Conflict::new(&pair, format!("`{}` is above `{}`", pair[0], pair[1]), "swap them")
@@ -237,7 +248,9 @@ impl Trait for ParticleSystem {
             .load(|keys| Some(Load::Particles(ParticleConfig::from_keys(keys).capacity())))
     }
 
-    fn attach(config: ParticleConfig, cx: &mut Context) -> Result<Self, String> {
+    fn attach(mut config: ParticleConfig, cx: &mut Context) -> Result<Self, String> {
+        let [smallest, largest] = between(config.size_min, config.size_max, config.size);
+        config.size = smallest.midpoint(largest);
         let particles = match config.r#type {
             Source::Emitter => {
                 Particles::Emitted(Emitter::new(&config.emitter(cx), crate::width(cx)))

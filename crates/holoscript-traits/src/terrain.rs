@@ -162,6 +162,7 @@ impl Trait for Terrain {
         TraitSchema::new::<TerrainConfig>("terrain")
             .priority(priority::HANDLER + 1)
             .reads("weather", &["surface_wetness"])
+            .implied_by("erosion")
             .load(|keys| {
                 Some(Load::Cells(u64::from(TerrainConfig::from_keys(keys).resolution).pow(2)))
             })

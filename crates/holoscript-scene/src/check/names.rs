@@ -9,7 +9,7 @@ use holoscript_syntax::ast::Name;
 use smol_str::SmolStr;
 
 use super::gather::{Declarations, is_constant};
-use crate::spelling::{near_misses, suggest};
+use crate::spelling::{are_related, near_misses, suggest};
 use crate::{
     Behaviour, BoardSchema, Key, Node, NodeId, OrderedMap, RUNTIME_NAMES, Routine, Scene, Site,
     TraitSchema, codes, lifecycle, priority, snake_case,
@@ -365,10 +365,15 @@ impl<'a, 's> NameCheck<'a, 's> {
     }
 
     fn near_event(&mut self, handler: &Routine) {
-        let meant = self.site.near_misses(
+        let mut meant = self.site.near_misses(
             &handler.name,
             self.sent.iter().flat_map(|sent| sent.keys()).map(SmolStr::as_str),
         );
+        // A host may answer a world's `gift_send` with `gift_sent`.
+        meant.retain(|event| {
+            self.scene.registry.events().any(|known| known.name == *event)
+                || !are_related(event, &handler.name)
+        });
         let written = self.site.written(handler.name_span).trim_start_matches('@');
         let prefix =
             if snake_case(written).strip_prefix("on_") == Some(&handler.name) { "on_" } else { "" };
@@ -385,11 +390,9 @@ impl<'a, 's> NameCheck<'a, 's> {
         let incoming = registry.events().filter(|known| known.is_incoming);
         let Some(schema) = incoming.clone().find(|known| known.name == name) else {
             if !handled.contains_key(&*name) {
-                self.near_miss(
-                    event.span,
-                    format!("nothing handles the event `{name}`"),
-                    &near_misses(&name, incoming.map(|known| &*known.name)),
-                );
+                let mut meant = near_misses(&name, incoming.map(|known| &*known.name));
+                meant.retain(|known| !are_related(known, &name));
+                self.near_miss(event.span, format!("nothing handles the event `{name}`"), &meant);
             }
             return;
         };

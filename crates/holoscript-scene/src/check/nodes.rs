@@ -1,6 +1,7 @@
 //! Builds nodes from expanded definitions, and checks their keys and traits.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 use holoscript_syntax::{Dimension, Span};
@@ -13,7 +14,7 @@ use crate::look::FOREIGN_SHAPES;
 use crate::schema::vector_parts;
 use crate::spelling::{near_misses, suggest, within};
 use crate::{
-    Data, Entry, Key, Look, Map, Node, NodeId, NumberOrVector, OrderedMap, Registry, Role,
+    Color, Data, Entry, Key, Look, Map, Node, NodeId, NumberOrVector, OrderedMap, Registry, Role,
     SHAPE_NAMES, Setting, Shape, Site, Test, TraitSchema, TraitUse, Transform, Value, catalogue,
     codes, indexed_name, snake_case,
 };
@@ -29,6 +30,8 @@ pub(super) struct Builder<'a, 's> {
     pub(super) tests: Vec<Test>,
     /// `position`, `rotation` and `scale`.
     place_keys: [Key; 3],
+    /// Copies of schemas that take nothing of the world's limits.
+    unloaded: OrderedMap<SmolStr, Arc<TraitSchema>>,
 }
 
 impl<'a, 's> Builder<'a, 's> {
@@ -43,7 +46,8 @@ impl<'a, 's> Builder<'a, 's> {
             Key::new("scale", "", &NumberOrVector::Number(1.0)),
         ];
         let place_keys = place_keys.map(|key| key.range(-FARTHEST, FARTHEST));
-        Self { registry, templates, site, nodes: Vec::new(), tests: Vec::new(), place_keys }
+        let (nodes, tests, unloaded) = Default::default();
+        Self { registry, templates, site, nodes, tests, place_keys, unloaded }
     }
 
     /// Adds nodes that share a parent, and all inside them.
@@ -188,12 +192,28 @@ impl<'a, 's> Builder<'a, 's> {
             if matches!(&*name, "geometry" | "shape" | "mesh") && look.shape == Some(Shape::Foreign)
             {
                 self.near_shape(value.as_map().and_then(|keys| keys.find("type")).unwrap_or(value));
+            } else if name == "color" {
+                self.check_color(value);
             } else if NODE_KEYS.iter().all(|key| key.0 != name) {
                 self.near_key(written, &name, entry, properties);
             }
         }
         look.measure(properties);
         look
+    }
+
+    /// A bare word may be a variable of another runtime, so only a string or a `#` is held to be a colour.
+    fn check_color(&mut self, value: &Value) {
+        let written = self.site.written(value.span);
+        if value.as_text().is_some()
+            && written.starts_with(['"', '\'', '#'])
+            && Color::from_value(value).is_none()
+        {
+            let warning = codes::NO_EFFECT.at(value.span, format!("{written} is not a colour"));
+            self.site
+                .diagnostics
+                .push(warning.help("write a CSS colour, such as \"#ff8800\" or \"teal\""));
+        }
     }
 
     fn near_shape(&mut self, value: &Value) {
@@ -252,7 +272,10 @@ impl<'a, 's> Builder<'a, 's> {
         for mut used in written {
             used.schema = self.registry.get(&used.name).cloned();
             match &used.schema {
-                Some(schema) => used.name = schema.name.clone(),
+                Some(schema) => {
+                    schema.check_repeats(&used.keys, self.site);
+                    used.name = schema.name.clone();
+                }
                 None => self.unknown_trait(&used),
             }
             match merged.get_mut(&used.name) {
@@ -281,7 +304,19 @@ impl<'a, 's> Builder<'a, 's> {
             keys.merge(&given);
             used.keys = schema.check(&keys, used.span, self.site);
         }
+        self.count_loads_once(&mut traits);
         traits
+    }
+
+    /// Takes the load off a trait that would stand in for another, where the node has that other.
+    fn count_loads_once(&mut self, traits: &mut [TraitUse]) {
+        let stand_ins: Vec<_> =
+            traits.iter().filter_map(|used| used.schema.as_ref()?.implied_by).collect();
+        for used in traits.iter_mut().filter(|used| stand_ins.contains(&&*used.name)) {
+            let Some(schema) = &mut used.schema else { continue };
+            let unloaded = || Arc::new(TraitSchema::clone(schema).load(|_| None));
+            *schema = Arc::clone(self.unloaded.entry(used.name.clone()).or_insert_with(unloaded));
+        }
     }
 
     /// The node's properties that fit a key of the trait, as `mass` or as `cloth_mass`.

@@ -1,11 +1,11 @@
 //! Traits and hubs that a world defines.
 
-use holoscript_syntax::ast::{Block, Body, HeaderPart, Item, ItemKind, Name};
+use holoscript_syntax::ast::{Block, ExprKind, HeaderPart, Item, ItemKind, Name};
 use holoscript_syntax::{Span, Unit};
 
 use super::definition::Definition;
 use super::gather::Gatherer;
-use super::routines::word_of;
+use super::routines::{self, word_of};
 use crate::schema::vector_parts;
 use crate::spelling::{near_misses, suggest};
 use crate::{
@@ -14,7 +14,8 @@ use crate::{
 };
 
 const PARTS: &str =
-    "a trait has `config`, `state`, `reads`, `writes`, `priority`, handlers and functions";
+    "a trait has keys, `config`, `state`, `reads`, `writes`, `priority`, handlers and functions";
+const PART_NAMES: [&str; 4] = ["config", "reads", "writes", "priority"];
 
 impl Gatherer<'_> {
     pub(super) fn user_trait(&mut self, block: &Block, span: Span) {
@@ -34,16 +35,23 @@ impl Gatherer<'_> {
             self.doc_before(span),
             Vec::new(),
         );
-        let (mut rest, mut given_priority) = (Vec::new(), None);
+        if let Some(HeaderPart::Word(word)) = block.header.get(1) {
+            let warning = codes::NO_EFFECT.at(
+                word.span,
+                format!("`{}` has no effect: a trait takes nothing from another", word.text),
+            );
+            self.reader.diagnostics.push(warning.help("put both traits on the node"));
+        }
+        let (mut rest, mut config, mut given_priority) = (Vec::new(), Vec::new(), None);
         for item in &block.body.items {
             match &item.kind {
                 ItemKind::Block(part) if part.kind.text == "config" => {
-                    schema.keys.extend(self.keys(&part.body, true))
+                    config.extend(&part.body.items)
                 }
                 ItemKind::Block(part) if part.kind.text == "writes" => {
                     match (&part.header[..], &schema.writes) {
                         ([HeaderPart::Word(board) | HeaderPart::String(board)], None) => {
-                            let fields = self.keys(&part.body, false);
+                            let fields = self.keys(&part.body.items, false);
                             schema = schema.writes(BoardSchema {
                                 name: board.text.clone(),
                                 fields,
@@ -61,10 +69,8 @@ impl Gatherer<'_> {
                     schema.reads.extend(command.arguments.iter().filter_map(word_of).map(reads));
                 }
                 ItemKind::Property(property) => match (&*property.key.text, &property.value.kind) {
-                    ("config", holoscript_syntax::ast::ExprKind::Body(keys)) => {
-                        schema.keys.extend(self.keys(keys, true))
-                    }
-                    ("reads", holoscript_syntax::ast::ExprKind::List(boards)) => {
+                    ("config", ExprKind::Body(keys)) => config.extend(&keys.items),
+                    ("reads", ExprKind::List(boards)) => {
                         schema.reads.extend(boards.iter().filter_map(word_of).map(reads))
                     }
                     ("reads", _) => schema.reads.extend(word_of(&property.value).map(reads)),
@@ -82,11 +88,19 @@ impl Gatherer<'_> {
                                 .push(error.help("hubs have 1000, handlers 500, physics 200"));
                         }
                     }
+                    (key, _)
+                        if key != "state"
+                            && near_misses(key, PART_NAMES).is_empty()
+                            && routines::of_property(property, item.span).is_none() =>
+                    {
+                        config.push(item)
+                    }
                     _ => rest.push(item.clone()),
                 },
                 _ => rest.push(item.clone()),
             }
         }
+        schema.keys = self.keys(config, true);
         schema.priority = given_priority.unwrap_or(if schema.writes.is_some() {
             priority::HUB
         } else {
@@ -122,7 +136,7 @@ impl Gatherer<'_> {
                 let error = codes::BAD_DEFINITION
                     .at(word.span, format!("a trait cannot hold `{}`", word.text))
                     .help(PARTS);
-                let meant = near_misses(&word.text, ["config", "reads", "writes", "priority"]);
+                let meant = near_misses(&word.text, PART_NAMES);
                 self.reader.diagnostics.push(suggest(error, word.span, &word.text, &meant));
             }
         }
@@ -134,9 +148,9 @@ impl Gatherer<'_> {
 
     /// Keys whose defaults give their types. A world may write a key in either case, so those of
     /// `config` also get their snake case as a name.
-    fn keys(&mut self, body: &Body, is_config: bool) -> Vec<Key> {
+    fn keys<'i>(&mut self, items: impl IntoIterator<Item = &'i Item>, is_config: bool) -> Vec<Key> {
         let mut entries = crate::Map::default();
-        for item in &body.items {
+        for item in items {
             if !self.reader.entry(&mut entries, item) {
                 self.bad_definition(
                     item.span,
@@ -146,11 +160,12 @@ impl Gatherer<'_> {
             }
         }
         let keys = entries.iter().map(|(name, entry)| {
-            let key = Key {
-                kind: type_of(&entry.value),
-                unit: unit_of(&entry.value),
-                ..Key::new(name, &self.doc_before(entry.key_span), &entry.value)
+            let (kind, default) = match named_type(self.reader.text(entry.value.span)) {
+                Some(kind) => (kind, &Value::default()),
+                None => (type_of(&entry.value), &entry.value),
             };
+            let doc = self.doc_before(entry.key_span);
+            let key = Key { kind, unit: unit_of(default), ..Key::new(name, &doc, default) };
             if is_config && snake_case(name) != *name { key.alias(&snake_case(name)) } else { key }
         });
         keys.collect()
@@ -185,6 +200,17 @@ fn reads(board: Name) -> Reads {
         fields: Vec::new(),
         is_required: true,
         span: board.span,
+    }
+}
+
+/// `speed: number` gives a type, and no default.
+fn named_type(written: &str) -> Option<Type> {
+    match written {
+        "number" | "float" => Some(Type::Number),
+        "int" | "integer" => Some(Type::Integer),
+        "string" => Some(Type::Text),
+        "bool" | "boolean" => Some(Type::Bool),
+        _ => None,
     }
 }
 

@@ -82,6 +82,10 @@ pub struct Key {
     pub needs: Option<&'static str>,
     /// It has no default, and must be given.
     pub is_required: bool,
+    /// The two keys that `[least, most]` sets, if it can be given so.
+    pub ends: Option<[&'static str; 2]>,
+    /// Takes a number that was written with no unit to the base unit.
+    pub bare: fn(f64) -> f64,
 }
 
 impl Key {
@@ -99,6 +103,8 @@ impl Key {
             synonyms: Vec::new(),
             needs: None,
             is_required: false,
+            ends: None,
+            bare: |number| number,
         }
     }
 
@@ -138,6 +144,16 @@ impl Key {
     /// Makes it an error to leave it out.
     pub fn required(self) -> Self {
         Self { is_required: true, default: Value::default(), ..self }
+    }
+
+    /// Lets it be given as `[least, most]`, which sets these two keys.
+    pub fn ends(self, least: &'static str, most: &'static str) -> Self {
+        Self { ends: Some([least, most]), ..self }
+    }
+
+    /// Says how a number with no unit is read, if that is not in the base unit.
+    pub fn bare(self, bare: fn(f64) -> f64) -> Self {
+        Self { bare, ..self }
     }
 
     /// Its name, then its aliases.
@@ -205,8 +221,10 @@ impl Key {
     }
 
     fn wrong_type(&self, kind: &Type, value: &Value) -> Diagnostic {
-        let message =
-            format!("`{}` takes {}, but this is {}", self.name, kind.describe(), value.noun());
+        let found = value
+            .as_list()
+            .map_or_else(|| value.noun().to_owned(), |list| format!("a list of {}", list.len()));
+        let message = format!("`{}` takes {}, but this is {found}", self.name, kind.describe());
         let error = codes::WRONG_TYPE.at(value.span, message);
         let is_quoted = |text: &str| match kind {
             Type::Number | Type::Integer => text.parse::<f64>().is_ok_and(f64::is_finite),
@@ -241,6 +259,7 @@ impl Key {
                 .at(value.span, format!("`{name}` takes {wanted}, but this is {found}"));
             return site.refuse(error.help(format!("write {}", self.describe())));
         };
+        let number = if written.unit == Unit::Bare { (self.bare)(number) } else { number };
         if matches!(kind, Type::Integer) && number.fract() != 0.0 {
             let error = codes::WRONG_TYPE
                 .at(value.span, format!("`{name}` takes a whole number, not {number}"));
@@ -284,7 +303,8 @@ impl Key {
             site.diagnostics.push(codes::FOREIGN_CHOICE.at(value.span, message).help(all));
             return Some(Data::Text(instead.into()));
         }
-        let known = choices.iter().copied().chain(self.synonyms.iter().map(|pair| pair.0));
+        let others = self.synonyms.iter().chain(&self.stand_ins).map(|pair| pair.0);
+        let known = choices.iter().copied().chain(others);
         let error = codes::UNKNOWN_CHOICE
             .at(value.span, format!("`{name}` has no choice \"{text}\""))
             .help(all);

@@ -163,6 +163,8 @@ pub struct TraitSchema {
     pub conflicts: fn(&Map) -> Vec<Conflict>,
     /// What it takes of the world's limits.
     pub load: fn(&Map) -> Option<Load>,
+    /// The trait that stands in for it on a node that lacks it, and then bears its default load.
+    pub implied_by: Option<&'static str>,
     /// Where its name is written and what it does, if a world defines it.
     pub definition: Option<(Span, Arc<Behaviour>)>,
 }
@@ -190,6 +192,7 @@ impl TraitSchema {
             events: Vec::new(),
             conflicts: |_| Vec::new(),
             load: |_| None,
+            implied_by: None,
             definition: None,
         }
     }
@@ -260,6 +263,12 @@ impl TraitSchema {
         Self { load, ..self }
     }
 
+    /// Names the trait that stands in for it on a node that lacks it. On a node with both, only this
+    /// one's load counts.
+    pub fn implied_by(self, name: &'static str) -> Self {
+        Self { implied_by: Some(name), ..self }
+    }
+
     /// Its name, then its aliases.
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         [&self.name].into_iter().chain(&self.aliases).map(SmolStr::as_str)
@@ -277,6 +286,23 @@ impl TraitSchema {
             self.names().filter_map(catalogue::keys).flatten().any(|known| same_word(known, key))
         };
         check_keys(&self.keys, given, (&format!("`@{}`", self.name), span), &is_foreign, site)
+    }
+
+    /// Warns of a key that one use sets under two of its names or spellings.
+    pub(crate) fn check_repeats(&self, given: &Map, site: &mut Site) {
+        let mut seen: Vec<(&SmolStr, Span)> = Vec::new();
+        for (written, entry) in given.iter().filter(|_| given.len() > 1) {
+            let Some(Key { name, .. }) = self.key(written) else { continue };
+            match seen.iter().find(|first| first.0 == name) {
+                Some(first) => site.diagnostics.push(
+                    codes::DUPLICATE
+                        .at(entry.key_span, format!("`{name}` is given twice"))
+                        .related(first.1, "first here")
+                        .help("remove one: the later wins"),
+                ),
+                None => seen.push((name, entry.key_span)),
+            }
+        }
     }
 
     /// Reports checked keys that are at odds, for a use at `span`.
@@ -341,6 +367,15 @@ fn check_keys(
             }
             continue;
         };
+        if let (Some(ends), Some(both @ [_, _])) = (key.ends, value.as_list()) {
+            for (end, value) in ends.into_iter().zip(both) {
+                let end_key = find_key(keys, end).unwrap_or(key);
+                if let Some(value) = end_key.check(value, site) {
+                    checked.insert(end.into(), Entry { key_span: *key_span, value });
+                }
+            }
+            continue;
+        }
         let is_unset = value.data == Data::Null && key.default.data == Data::Null;
         if let Some(value) = if is_unset { None::<Value> } else { key.check(value, site) } {
             checked.insert(key.name.clone(), Entry { key_span: *key_span, value });

@@ -93,7 +93,7 @@ impl<'a> Ahead<'a> {
             Start::Statement(keyword)
         } else if let Some(body) = self.header_length() {
             Start::Block(body)
-        } else if self.prefix_operator().is_none()
+        } else if (self.prefix_operator().is_none() || self.is_word_before_key())
             && !self.is_function()
             && self.skip(1).is_argument()
         {
@@ -288,7 +288,16 @@ impl<'a> Ahead<'a> {
                 | Bang
                 | Minus
         );
-        (has_operand && !next.get(0).starts_line && next.key_length().is_none()).then_some(word)
+        (has_operand && !next.get(0).starts_line).then_some(word)
+    }
+
+    /// Whether this is an operator's word that a key follows, as in `mode: new size: 3`. Where a key
+    /// can follow, it is then only a word.
+    #[inline]
+    pub(super) fn is_word_before_key(self) -> bool {
+        self.get(0).keyword.is_some()
+            && self.prefix_operator().is_some()
+            && self.skip(1).key_length().is_some()
     }
 
     /// The binary operator here, and its length in tokens.

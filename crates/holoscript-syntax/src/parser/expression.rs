@@ -47,7 +47,7 @@ fn spanned<'a>(rule: impl Rule<'a, ExprKind>) -> impl Rule<'a, Expr> {
 }
 
 /// One token, or a minus sign and a number: `-4°F` must be negated before it is converted.
-fn literal<'a>(file: &'a File<'a>) -> impl Rule<'a, Expr> {
+pub(super) fn literal<'a>(file: &'a File<'a>) -> impl Rule<'a, Expr> {
     custom(move |input: &mut Reader<'a, '_>| {
         let next = ahead(input);
         let first = next.get(0);

@@ -3,7 +3,7 @@
 use chumsky::prelude::*;
 
 use super::ahead::{Ahead, Start};
-use super::expression::{Expressions, argument, expressions};
+use super::expression::{Expressions, argument, expressions, literal};
 use super::rules::*;
 use super::statement::statements;
 use crate::ast::{self, Block, Body, Command, Expr, HeaderPart, Item, ItemKind, Name, Property};
@@ -118,7 +118,8 @@ pub(super) fn property<'a>(
         }
         Ok(key)
     });
-    key.then(expression).map(|(key, value)| Property { key, value })
+    let value = branch(|next| next.is_word_before_key(), literal(file), expression);
+    key.then(value).map(|(key, value)| Property { key, value })
 }
 
 /// `@name(arguments)`, then a body if `takes_body` holds.

@@ -7,7 +7,7 @@ use holoscript_scene::NodeId;
 use holoscript_scene::glam::DVec3;
 use rapier3d::prelude::*;
 
-use super::form::{Form, ground_collider};
+use super::form::{Form, Roller, ground_collider};
 use super::{
     CollidableConfig, Combine, FRICTION, KinematicConfig, Motion, PhysicsConfig, RESTITUTION,
     StaticConfig, TriggerConfig,
@@ -156,15 +156,14 @@ pub(super) fn blow(body: &mut RigidBody, form: &Form, wind: DVec3, grip: f64, dt
     }
 }
 
-/// Slows the spin of a ball on the ground by a torque of `coefficient` × weight × radius.
-pub(super) fn resist_rolling(
-    body: &mut RigidBody,
-    radius: f64,
-    coefficient: f64,
-    gravity: f64,
-    dt: f64,
-) {
+/// Slows a round body's spin by an angular impulse of `coefficient` × radius × `pressed`, the impulse
+/// of its contacts. So a bounce takes spin away too, and a light touch hardly any.
+pub(super) fn resist_rolling(body: &mut RigidBody, roller: Roller, coefficient: f64, pressed: f64) {
     let spin = body.angvel().as_dvec3();
-    let loss = coefficient * gravity * dt / (0.4 * radius);
-    body.set_angvel((spin.normalize_or_zero() * (spin.length() - loss).max(0.0)).as_vec3(), false);
+    let rolling = roller
+        .axis
+        .map_or(spin, |axis| spin.project_onto_normalized(body.rotation().as_dquat() * axis));
+    let loss =
+        coefficient * pressed / (roller.inertia * f64::from(body.mass()).max(1e-6) * roller.radius);
+    body.set_angvel((spin - rolling.clamp_length_max(loss)).as_vec3(), false);
 }

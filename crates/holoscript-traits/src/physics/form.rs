@@ -28,6 +28,16 @@ pub(super) struct Form {
     pub(super) offset: DVec3,
 }
 
+/// How a round shape rolls.
+#[derive(Clone, Copy)]
+pub(super) struct Roller {
+    pub(super) radius: f64,
+    /// Its moment of inertia, over mass × radius².
+    pub(super) inertia: f64,
+    /// Its own axis, unless it rolls every way.
+    pub(super) axis: Option<DVec3>,
+}
+
 impl Form {
     pub(super) fn new(look: &Look, scale: DVec3, parts: &Parts) -> Self {
         let collidable = parts.collidable.as_ref();
@@ -77,6 +87,17 @@ impl Form {
     pub(super) fn ball(&self) -> Option<f64> {
         (self.shape == Shape::Sphere && self.size.max_element() < 1.02 * self.size.min_element())
             .then_some(self.size.x / 2.0)
+    }
+
+    pub(super) fn roller(&self) -> Option<Roller> {
+        let (inertia, axis) = match self.shape {
+            _ if self.ball().is_some() => (0.4, None),
+            Shape::Capsule if self.round().1 == 0.0 => (0.4, None),
+            Shape::Cylinder | Shape::Capsule => (0.5, Some(DVec3::Y)),
+            Shape::Cone => (0.3, Some(DVec3::Y)),
+            _ => return None,
+        };
+        Some(Roller { radius: self.round().0.into(), inertia, axis })
     }
 
     /// The area that it shows to a level wind, times its drag coefficient.

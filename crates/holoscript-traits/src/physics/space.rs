@@ -149,6 +149,13 @@ impl Space {
         })
     }
 
+    /// The impulse with which a collider's contacts pushed it in the last step.
+    fn pressed(&self, collider: ColliderHandle) -> f64 {
+        let pairs = self.world.narrow_phase.contact_pairs_with(collider);
+        let touching = pairs.filter(|pair| pair.has_any_active_contact());
+        touching.map(|pair| f64::from(pair.total_impulse_magnitude())).sum()
+    }
+
     /// The friction of a body's contact, or with none, its own as the weather leaves it.
     pub(super) fn friction(&self, node: NodeId) -> f64 {
         let friction = |node| self.bodies.get(&node).map_or(0.0, |body| body.parts.friction());
@@ -349,10 +356,8 @@ impl Space {
             let wind = DVec3::from(
                 self.weather[&body.scope].read(|weather| weather.at(position).wind_vector),
             ) * keys.wind_sensitivity;
-            let rolling = built
-                .form
-                .ball()
-                .filter(|_| !rigid.is_sleeping() && self.touching(built.collider).is_some());
+            let rolling = built.form.roller().filter(|_| !rigid.is_sleeping());
+            let rolling = rolling.map(|roller| (roller, self.pressed(built.collider)));
             if rigid.is_sleeping() && wind == DVec3::ZERO {
                 continue;
             }
@@ -360,9 +365,9 @@ impl Space {
                 * built.form.ball().map_or(0.5 * body.parts.friction(), |_| keys.rolling_friction);
             let rigid = &mut self.world.bodies[built.body];
             blow(rigid, &built.form, wind, grip, dt);
-            rolling.into_iter().for_each(|radius| {
-                resist_rolling(rigid, radius, keys.rolling_friction, gravity, dt)
-            });
+            if let Some((roller, pressed)) = rolling {
+                resist_rolling(rigid, roller, keys.rolling_friction, pressed);
+            }
         }
     }
 

@@ -113,15 +113,13 @@ pub(crate) fn run(args: &Args) -> Outcome {
         }
     }
     let text: String = all.values().map(|finding| &*finding.text).collect();
-    if args.fix && files.iter().any(|path| files::is_standard_input(path)) {
-        text.lines().for_each(terminal::say);
-    } else if args.format == Format::Json {
-        terminal::print_json(
-            &all.values().map(|finding| &finding.json).collect::<Vec<_>>(),
-            false,
-        )?;
-    } else {
-        terminal::print(&text)?;
+    let json: Vec<_> = all.values().map(|finding| &finding.json).collect();
+    let is_output_taken = args.fix && files.iter().any(|path| files::is_standard_input(path));
+    match (args.format, is_output_taken) {
+        (Format::Json, true) => drop(terminal::write_json_line(&mut std::io::stderr(), &json)),
+        (Format::Json, false) => terminal::print_json(&json, false)?,
+        (_, true) => text.lines().for_each(terminal::say),
+        (_, false) => terminal::print(&text)?,
     }
     let count = |test: fn(&&Finding) -> bool| all.values().filter(test).count();
     let (errors, fixable) =
