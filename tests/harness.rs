@@ -52,6 +52,19 @@ pub(crate) struct Ended {
 }
 
 impl Ended {
+    /// Itself, once it is known to have exited with `status` and to have printed `text` somewhere.
+    #[track_caller]
+    pub(crate) fn says(self, status: i32, text: &str) -> Self {
+        assert!(
+            self.status == status && (self.stdout.contains(text) || self.stderr.contains(text)),
+            "expected exit {status} and {text:?}, but got {}\n{}\n{}",
+            self.status,
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
     /// Its output as JSON, once it is known to have exited with `status`.
     #[track_caller]
     pub(crate) fn json(&self, status: i32) -> Json {
@@ -98,6 +111,12 @@ impl Folder {
 
     pub(crate) fn run(&self, arguments: &str) -> Ended {
         finish(&mut self.command(arguments))
+    }
+
+    /// Runs the binary with this text as its standard input.
+    pub(crate) fn pipe(&self, text: &str, arguments: &str) -> Ended {
+        self.write(".input", text);
+        finish(self.command(arguments).stdin(std::fs::File::open(self.path(".input")).unwrap()))
     }
 }
 
@@ -149,4 +168,59 @@ pub(crate) fn summary(world: &World, node: &str, name: &str) -> Json {
 #[track_caller]
 pub(crate) fn position(world: &World, node: &str) -> DVec3 {
     world.pose(world.find(node).unwrap()).position
+}
+
+/// A number in what a trait on the node of this name says of itself.
+#[track_caller]
+pub(crate) fn measure(world: &World, node: &str, name: &str, field: &str) -> f64 {
+    summary(world, node, name)[field].as_f64().unwrap()
+}
+
+pub(crate) fn vector(json: &Json) -> DVec3 {
+    serde_json::from_value(json.clone()).unwrap()
+}
+
+/// Options that start a world at this many seconds, with so many ticks a second.
+pub(crate) fn starting_at(seconds: f64, tick_rate: u32) -> Options {
+    let (start, tick_rate) = (Clock::from_seconds(seconds), tick_rate.try_into().unwrap());
+    Options { start, tick_rate, ..Options::default() }
+}
+
+/// The code of each diagnostic of a source, and the text that it points at.
+pub(crate) fn findings(text: &str) -> Vec<(&'static str, &str)> {
+    check(text)
+        .diagnostics
+        .iter()
+        .map(|found| (found.code.name, &text[found.span.range()]))
+        .collect()
+}
+
+/// A source after one pass of `--fix`.
+pub(crate) fn fixed(text: &str) -> String {
+    holoscript::syntax::apply_fixes(text, &check(text).diagnostics).0
+}
+
+/// The scene graph of a source that has no diagnostic, as `holoscript parse` prints it.
+#[track_caller]
+pub(crate) fn graph(text: &str) -> Json {
+    assert_eq!(findings(text), [], "{text}");
+    serde_json::to_value(check(text).scene).unwrap()
+}
+
+/// Compares text with `tests/snapshots/NAME.snap`. `INSTA_UPDATE=always` writes that file.
+#[track_caller]
+pub(crate) fn assert_snapshot(name: &str, text: &str) {
+    let mut settings = insta::Settings::clone_current();
+    settings.set_snapshot_path(repository().join("tests/snapshots"));
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
+    settings.bind(|| insta::assert_snapshot!(name, text));
+}
+
+#[track_caller]
+pub(crate) fn assert_within(share: f64, actual: f64, expected: f64) {
+    assert!(
+        (actual / expected - 1.0).abs() <= share,
+        "{actual} is not within {share} of {expected}"
+    );
 }

@@ -1,0 +1,192 @@
+//! What each spelling of the language means.
+
+use holoscript::glam::DVec3;
+use serde_json::json;
+
+use crate::harness::*;
+
+#[track_caller]
+fn logged(text: &str) -> Vec<String> {
+    after(1.0, text).log().iter().cloned().collect()
+}
+
+#[test]
+fn parsed_worlds_keep_their_scene_graphs() {
+    for name in ["my-world", "harbour", "wet-road"] {
+        let folder = Folder::with_world(&example(&format!("{name}.holo")));
+        assert_snapshot(
+            &format!("parsed_{name}"),
+            &folder.run("parse world.holo").says(0, "").stdout,
+        );
+    }
+}
+
+#[test]
+fn spellings_of_one_thing_give_one_scene_graph() {
+    let groups: [&[&str]; 6] = [
+        &[
+            "object A { @physics { mass: 2, friction: 1 } }",
+            "object \"A\" @physics(mass: 2, friction: 1) { }",
+            "object A @physics { mass: 2; friction: 1 } { }",
+            "object A { @physics { mass: 2000g } @physics(friction: 100%) }",
+            "template T { @physics { mass: 9, friction: 1 } } object A using \"T\" { @physics { mass: 2 } }",
+        ],
+        &[
+            "object A { @physics }",
+            "object A { traits: [physics] }",
+            "object A { traits: ['@physics'] }",
+        ],
+        &[
+            "object A { position: [1, 2, 3], scale: 2 }",
+            "object A { position: { x: 1, y: 2, z: 3 }, scale: [2, 2, 2] }",
+            "object A { transform { position: [100cm, 1 + 1, 3], scale: 2 } }",
+        ],
+        &[
+            "@weather { initial_weather: 'storm', day_length_seconds: 300 }",
+            "@weather { initialWeather: STORM, dayLengthSeconds: 5_minutes }",
+            "@weather(type: storm, day_length_seconds: 5min)",
+        ],
+        &[
+            "object A { }",
+            "# note\n#\n## note\n#! note\n#--\n#== note\n#\tnote\nobject A { /* note */ } // note\n#",
+        ],
+        &["object A { mode: 'new', size: 3 }", "object A { mode: new size: 3 }"],
+    ];
+    for group in groups {
+        group[1..].iter().for_each(|text| assert_eq!(graph(text), graph(group[0]), "{text}"));
+    }
+}
+
+#[test]
+fn a_place_is_relative_to_its_parent() {
+    let world = after(
+        0.0,
+        "spatial_group G { position: [10, 0, 0], rotation: [0, 90, 0], scale: 2, sphere S { position: [1, 0, 0] } }",
+    );
+    assert!(position(&world, "G/S").abs_diff_eq(DVec3::new(10.0, 0.0, -2.0), 1e-9));
+}
+
+#[test]
+fn a_key_that_a_trait_lacks_is_taken_from_its_node_if_it_fits() {
+    let mass = |keys: &str| {
+        let scene = check(&format!("object A {{ {keys} }}")).scene;
+        scene.nodes[1].traits[0].keys.get("mass").and_then(|mass| mass.as_number())
+    };
+    let spellings =
+        ["@physics mass: 80", "@physics { mass: 2 } mass: 80", "@physics mass: 'heavy'"];
+    assert_eq!(spellings.map(mass), [Some(80.0), Some(2.0), None]);
+}
+
+#[test]
+fn every_spelling_of_a_handler_runs() {
+    for handler in [
+        "on_ring(e) { log(e.times) }",
+        "onRing(e) { log(e.times) }",
+        "on_event('ring') { log(event.times) }",
+        "on_ring: { log(event.times) }",
+        "logic { on_ring(e) { say(e.times) } action say(n) { log(n) } }",
+    ] {
+        let text =
+            format!("object Bell {{ {handler} on_init {{ emit('ring', {{ times: 3 }}) }} }}");
+        assert_eq!(logged(&text), ["3"], "{handler}");
+    }
+}
+
+#[test]
+fn a_word_operator_may_come_before_a_conditionals_colon() {
+    let text = "on_attach { let a = 0; log(true ? not a : 1, true?typeof a:1, true ? a == 0 and not a: 1) }";
+    assert_eq!(logged(text), ["true number true"]);
+    let others = holoscript::syntax::parse("x = c ? await a : b; y = c ? new A : b; not a: 1");
+    assert_eq!(others.diagnostics, []);
+}
+
+#[test]
+fn a_qualified_name_is_a_value_and_a_conditional_is_not_one() {
+    let text = "object A {\n  scope: zone:Gallery:East\n}\n";
+    let scene = check(text).scene;
+    assert_eq!(scene.nodes[1].properties.get("scope"), Some(&"zone:Gallery:East".into()));
+    assert_eq!(holoscript::syntax::format(text).unwrap(), text);
+    assert_eq!(logged("on_attach { let a = 1, b = 2; log(a ? !a ? a: b:a) }"), ["2"]);
+}
+
+#[test]
+fn a_key_written_straight_in_a_trait_is_one_of_its_config() {
+    let definition =
+        "trait @burns { heat: 2, fuel: string, on_attach: { log(config.heat, config.fuel) } }";
+    assert_eq!(logged(&format!("{definition} object A {{ @burns {{ fuel: 'oak' }} }}")), ["2 oak"]);
+    assert_eq!(findings(&format!("{definition} @burns {{ fuel: 3 }}")), [("wrong-type", "3")]);
+}
+
+#[test]
+fn what_is_not_acted_on_is_counted() {
+    let text = "object A { @grabbable geometry: 'tree.glb' on_hover { } } object B { @grabbable audio { } }";
+    assert_eq!(
+        graph(text)["not_simulated"],
+        json!({ "grabbable": 2, "on_hover": 1, "model file": 1, "audio {}": 1 })
+    );
+}
+
+#[test]
+fn a_json_shaped_file_is_a_world() {
+    let folder = Folder::with_world(
+        r#"{
+          "name": "Yard",
+          "entities": [{
+            "id": "Crate",
+            "position": { "x": 1, "y": 9, "z": 0 },
+            "traits": [{ "type": "physics", "config": { "gravityScale": 0, "velocity": [0, 2, 0], "windSensitivity": 0 } }],
+            "children": [{ "name": "Label" }]
+          }]
+        }"#,
+    );
+    let objects = &folder.run("run world.holo --duration 1 --json").json(0)["objects"];
+    assert!(
+        vector(&objects["Yard/Crate"]["position"]).abs_diff_eq(DVec3::new(1.0, 11.0, 0.0), 1e-3)
+    );
+    folder.run("parse world.holo").says(0, "\"Label\"");
+}
+
+#[test]
+fn imports_bring_templates_traits_and_functions_from_beside_the_importer() {
+    let folder = Folder::new();
+    folder.write("parts/words.holo", "function greet(name) { return `hello ${name}` }");
+    folder.write(
+        "parts/kit.holo",
+        "import './words.holo'
+         trait @polite { on_attach { log(greet(this.name)) } }
+         template Guest { @polite }
+         template Spare { }",
+    );
+    folder.write(
+        "main/a.holo",
+        "import { Guest } from '../parts/kit.holo' object Ada using Guest { }",
+    );
+    assert_eq!(folder.run("run main/a.holo --json").json(0)["log"], json!(["hello Ada"]));
+    folder
+        .write("main/b.holo", "import { Guest } from '../parts/kit.holo' object B using Spare { }");
+    folder.run("check main/b.holo").says(1, "unknown-template");
+}
+
+#[test]
+fn a_bad_import_is_reported_once_in_its_own_file() {
+    let folder = Folder::new();
+    folder.write("a.holo", "import './shared.holo'\nimport './gone.holo'\nimport './folder.holo'");
+    folder.write("b.holo", "import './shared.holo'\nimport './b.holo'\nimport 'three'");
+    folder.write("shared.holo", "\ntemplate T { @colth }");
+    folder.write("folder.holo/inner.txt", "");
+    let found = folder.run("check --format json").json(1);
+    let mut found: Vec<_> = (found.as_array().unwrap().iter())
+        .map(|found| {
+            format!("{}:{} {}", found["file"], found["line"], found["code"]).replace('"', "")
+        })
+        .collect();
+    found.sort();
+    let expected = [
+        "a.holo:2 missing-import",
+        "a.holo:3 missing-import",
+        "b.holo:2 cycle",
+        "b.holo:3 foreign-import",
+        "shared.holo:2 misspelt-trait",
+    ];
+    assert_eq!(found, expected);
+}
