@@ -62,6 +62,17 @@ pub(crate) fn within<'a>(
     nearest
 }
 
+/// Whether this is an everyday word that happens to lie near a shape, a kind of block or a node's key.
+/// Those are open sets, so `planet` and `night` are meant as they stand.
+pub(crate) fn is_everyday_word(word: &str) -> bool {
+    const WORDS: &str = "bell bill bone bow boy bull call cane citation code colour core cove dish \
+        donation duration emission entry fall fight flight flotation fox hall junction location login \
+        mall modal mode mutation night notation pane place plan planet plant plate portion positive \
+        potion relation right rotating scent shade shake share sight slate spare spear spire stage \
+        stale stats station statue stone tone trail train transport wall word zone";
+    WORDS.split(' ').any(|known| known == word)
+}
+
 /// Whether two names differ only as related words do (`gift_send` and `gift_sent`, `lock` and `unlock`,
 /// `wave1` and `wave2`), so that a world may well mean both.
 pub(crate) fn are_related(a: &str, b: &str) -> bool {

@@ -253,8 +253,10 @@ impl Writer<'_> {
     #[cold]
     fn stray_character(&mut self, span: Span) {
         let found = self.lexer.slice().chars().next().unwrap_or_default();
+        let shown =
+            if found == '\\' { found.to_string() } else { found.escape_debug().to_string() };
         let error = codes::STRAY_CHARACTER
-            .at(span, format!("`{}` has no meaning here", found.escape_debug()))
+            .at(span, format!("`{shown}` has no meaning here"))
             .help("remove it, or put it inside a string");
         let line = self.lexer.remainder();
         let quoted = "“”‘’„".contains(found).then(|| {

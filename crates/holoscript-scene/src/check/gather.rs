@@ -16,7 +16,7 @@ use super::data::Reader;
 use super::definition::Definition;
 use super::routines::{self, Written, word_of};
 use super::templates::Template;
-use crate::spelling::{near_misses, suggest};
+use crate::spelling::{is_everyday_word, near_misses, suggest};
 use crate::{Data, DataBlock, Map, Role, Routine, TraitSchema, TraitUse, Value, codes, snake_case};
 
 /// What files declare for the whole world, wherever in them it is written.
@@ -28,6 +28,8 @@ pub(super) struct Declarations {
     pub(super) routines: Vec<Arc<Routine>>,
     /// Each `emit`: the event if it is a literal, and its data if that is a map.
     pub(super) emits: Vec<(Option<Name>, Option<Value>)>,
+    /// The name that each `spawn` may give its node, if that is a literal.
+    pub(super) spawned: Vec<Option<SmolStr>>,
 }
 
 pub(super) struct Gatherer<'a> {
@@ -213,11 +215,7 @@ impl Gatherer<'_> {
                     &kind,
                     kinds.filter(|known| known.len() > 4 && kind.strip_suffix('s') != Some(known)),
                 );
-                if !meant.is_empty()
-                    && !meant.contains(&&*kind)
-                    && kind != "stage"
-                    && kind != "stats"
-                {
+                if !meant.is_empty() && !meant.contains(&&*kind) && !is_everyday_word(&kind) {
                     let message = format!(
                         "`{}` is not a kind of node, so this block is only data",
                         block.kind.text
@@ -426,6 +424,7 @@ impl Gatherer<'_> {
         let constants = std::mem::take(&mut self.reader.constants);
         for item in &code.body {
             Element::Item(item).walk(&mut |element| {
+                self.declarations.spawned.extend(routines::spawned_name(element));
                 if let Some((event, data)) = routines::emitted(element) {
                     let data = data
                         .filter(|data| matches!(data.kind, ExprKind::Body(_)))

@@ -32,6 +32,8 @@ pub(super) struct NameCheck<'a, 's> {
     site: &'a mut Site<'s>,
     /// The events that something can send. `None` if code sends one whose name it works out.
     sent: Option<OrderedMap<SmolStr, ()>>,
+    /// The names that code gives to the nodes that it spawns. `None` if it works one out.
+    spawned: Option<OrderedMap<SmolStr, ()>>,
     /// Every node's name.
     node_names: OnceCell<Names<'a>>,
     /// Every name that any node declares, for code that does not know its node.
@@ -59,7 +61,16 @@ impl<'a, 's> NameCheck<'a, 's> {
                 .map(|emit| emit.0.as_ref().map(|name| snake_case(&name.text))),
         );
         let sent = sent.map(|name| name.map(|name| (name, ()))).collect();
-        Self { scene, site, sent, node_names: OnceCell::new(), declared: OnceCell::new(), unplaced }
+        let spawned = declarations.spawned.iter().map(|name| Some((name.clone()?, ()))).collect();
+        Self {
+            scene,
+            site,
+            sent,
+            spawned,
+            node_names: OnceCell::new(),
+            declared: OnceCell::new(),
+            unplaced,
+        }
     }
 
     pub(super) fn can_be_sent(&self, event: &str) -> bool {
@@ -324,7 +335,9 @@ impl<'a, 's> NameCheck<'a, 's> {
             }
             ("find", _, Some(target)) => {
                 let last = target.text.rsplit('/').next().unwrap_or_default();
-                if !self.node_names().contains_key(last)
+                if !last.contains('#')
+                    && self.spawned.as_ref().is_some_and(|names| !names.contains_key(last))
+                    && !self.node_names().contains_key(last)
                     && !self.node_names().contains_key(&*target.text)
                 {
                     let names =

@@ -12,7 +12,7 @@ use super::templates::Templates;
 use super::{NODE_KEYS, POSITIONAL};
 use crate::look::FOREIGN_SHAPES;
 use crate::schema::vector_parts;
-use crate::spelling::{near_misses, suggest, within};
+use crate::spelling::{is_everyday_word, near_misses, suggest, within};
 use crate::{
     Color, Data, Entry, Key, Look, Map, Node, NodeId, NumberOrVector, OrderedMap, Registry, Role,
     SHAPE_NAMES, Setting, Shape, Site, Test, TraitSchema, TraitUse, Transform, Value, catalogue,
@@ -220,7 +220,7 @@ impl<'a, 's> Builder<'a, 's> {
         let Some(word) = value
             .as_text()
             .map(|word| word.to_lowercase())
-            .filter(|word| !FOREIGN_SHAPES.contains(&&**word))
+            .filter(|word| !FOREIGN_SHAPES.contains(&&**word) && !is_everyday_word(word))
         else {
             return;
         };
@@ -243,14 +243,10 @@ impl<'a, 's> Builder<'a, 's> {
 
     /// A plural, or a key beside the one that it is near, is taken to be meant.
     fn near_key(&mut self, written: &str, name: &str, entry: &Entry, properties: &Map) {
-        const WORDS: [&str; 10] = [
-            "colour", "share", "shade", "mode", "modal", "portion", "duration", "location",
-            "emission", "stage",
-        ];
         let mut meant =
             near_misses(name, NODE_KEYS.iter().map(|key| key.0).filter(|key| key.len() > 4));
         meant.retain(|key| {
-            !WORDS.contains(&name) && !name.starts_with(key) && properties.find(key).is_none()
+            !is_everyday_word(name) && !name.starts_with(key) && properties.find(key).is_none()
         });
         if !meant.is_empty() {
             let warning = codes::NEAR_MISS.at(

@@ -1,11 +1,11 @@
 //! The many spellings of handlers and functions.
 
 use holoscript_script::Code;
-use holoscript_syntax::Span;
 use holoscript_syntax::ast::{
     Block, Body, Expr, ExprKind, HeaderPart, Item, ItemKind, LinkKind, Name, Parameter, Property,
     Trait,
 };
+use holoscript_syntax::{Element, Span};
 use smol_str::SmolStr;
 
 use crate::{lifecycle, snake_case};
@@ -205,8 +205,7 @@ pub(super) fn of_call(expr: &Expr) -> Option<Written> {
 }
 
 /// If this sends an event: the expression that names it, and the one that gives its data.
-pub fn emitted(element: holoscript_syntax::Element<'_>) -> Option<(Option<Name>, Option<&Expr>)> {
-    use holoscript_syntax::Element;
+pub fn emitted(element: Element<'_>) -> Option<(Option<Name>, Option<&Expr>)> {
     let literal = |expr: &Expr| word_of(expr).filter(|_| matches!(expr.kind, ExprKind::String(_)));
     match element {
         Element::Expr(Expr { kind: ExprKind::Chain(head, links), .. }) => {
@@ -236,4 +235,28 @@ pub fn emitted(element: holoscript_syntax::Element<'_>) -> Option<(Option<Name>,
         }
         _ => None,
     }
+}
+
+/// If this is a `spawn` that may name its node: the name, if that is a literal.
+pub(super) fn spawned_name(element: Element<'_>) -> Option<Option<SmolStr>> {
+    let Element::Expr(Expr { kind: ExprKind::Chain(head, links), .. }) = element else {
+        return None;
+    };
+    let (ExprKind::Name(callee), LinkKind::Call(arguments)) = (&head.kind, &links.first()?.kind)
+    else {
+        return None;
+    };
+    let ExprKind::Body(keys) = &arguments.get(1).filter(|_| callee == "spawn")?.kind else {
+        return Some(None);
+    };
+    keys.items.iter().find_map(|item| match &item.kind {
+        ItemKind::Property(Property { key, value }) => {
+            (key.text == "name").then(|| match &value.kind {
+                ExprKind::String(name) => Some(name.clone()),
+                _ => None,
+            })
+        }
+        ItemKind::Expression(_) => Some(None),
+        _ => None,
+    })
 }

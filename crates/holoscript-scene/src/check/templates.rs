@@ -144,7 +144,8 @@ impl<'a> Templates<'a> {
             (nodes, _) if nodes > MAX_NODES => {
                 format!("this expands to more than the limit of {MAX_NODES} nodes")
             }
-            (_, levels) if levels > MAX_NESTING => {
+            // The file itself is the first level.
+            (_, levels) if levels > MAX_NESTING + 1 => {
                 format!("this expands to more than the limit of {MAX_NESTING} levels")
             }
             _ => return copied,

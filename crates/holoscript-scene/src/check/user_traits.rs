@@ -43,6 +43,9 @@ impl Gatherer<'_> {
             self.reader.diagnostics.push(warning.help("put both traits on the node"));
         }
         let (mut rest, mut config, mut given_priority) = (Vec::new(), Vec::new(), None);
+        if let HeaderPart::Trait(used) = &block.header[0] {
+            config.extend(used.arguments.iter().chain(&used.body).flat_map(|keys| &keys.items));
+        }
         for item in &block.body.items {
             match &item.kind {
                 ItemKind::Block(part) if part.kind.text == "config" => {

@@ -58,8 +58,8 @@ config! {
         restitution: Option<f64> = None => .alias("bounciness").range(0, 1);
         /// How two sides' restitutions combine.
         bounce_combine: Combine = Combine::Average => .synonym(&["min"], "minimum").synonym(&["max"], "maximum");
-        /// Slows a ball, a cylinder, a capsule or a cone that rolls, as friction slows what slides.
-        rolling_friction: f64 = 0.2 => .range(0, 10);
+        /// Slows a ball, a cylinder, a capsule or a cone that rolls, as friction slows what slides. The default is that of rough ground; a hard floor has 0.01.
+        rolling_friction: f64 = 0.25 => .range(0, 10);
         /// At the start.
         velocity: DVec3 = DVec3::ZERO => .unit(Speed).range(-FASTEST, FASTEST);
         /// How quickly its speed dies away, in 1/s.

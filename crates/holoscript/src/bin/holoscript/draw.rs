@@ -75,17 +75,18 @@ impl<'a> Painter<'a> {
         let color = if diagnostic.is_error() { Color::Red } else { Color::Yellow };
         let title = format!("{}[{}]", diagnostic.code.severity.name(), diagnostic.code.name);
         let label = diagnostic.help.as_deref().map_or("here".into(), safe);
-        let mut report = Report::build(ReportKind::Custom(&title, color), place.clone())
+        let mut labels = vec![(place.clone(), label, color)];
+        for (span, note) in &diagnostic.related {
+            labels.extend(self.place(*span).map(|other| (other, safe(note), Color::Cyan)));
+        }
+        // Out of source order, each would be drawn apart, under the first one's line number.
+        labels.sort_by_key(|((file, range), ..)| (*file != place.0, file.clone(), range.start));
+        let report = Report::build(ReportKind::Custom(&title, color), place)
             .with_config(Config::new().with_color(self.has_color).with_index_type(IndexType::Byte))
             .with_message(safe(&diagnostic.message))
-            .with_label(Label::new(place).with_message(label).with_color(color));
-        for (span, note) in &diagnostic.related {
-            report.add_labels(
-                self.place(*span).map(|place| {
-                    Label::new(place).with_message(safe(note)).with_color(Color::Cyan)
-                }),
-            );
-        }
+            .with_labels(labels.into_iter().map(|(place, text, color)| {
+                Label::new(place).with_message(text).with_color(color)
+            }));
         let mut drawn = Vec::new();
         match report.finish().write(&*self, &mut drawn) {
             Ok(()) => String::from_utf8_lossy(&drawn)
