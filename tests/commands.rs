@@ -152,10 +152,8 @@ fn run_sends_cues_skips_traits_and_traces_each_tick() {
     let flags =
         r#"--at 1min --ticks 20 --tick-rate 10 --emit 1s:ping:{"n":7} --skip cloth --trace ticks"#;
     let report = folder.run(&format!("run world.holo --json {flags}")).json(0);
-    assert_eq!(
-        ["ticks", "clock", "log", "not_simulated"].map(|field| &report[field]),
-        [&json!(20), &json!(62.0), &json!(["7 61"]), &json!({ "cloth": 1 })]
-    );
+    assert_eq!([&report["ticks"], &report["not_simulated"]["cloth"]], [20, 1]);
+    assert_eq!([&report["clock"], &report["log"]], [&json!(62.0), &json!(["7 61"])]);
     let trace: Vec<Json> = folder.read("ticks").lines().map(|line| line.parse().unwrap()).collect();
     assert_eq!((trace.len(), &trace[19]["clock"]), (20, &report["clock"]));
     assert_eq!(trace.iter().filter(|tick| tick["log"] != json!([])).count(), 1);

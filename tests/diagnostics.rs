@@ -159,6 +159,28 @@ fn a_worlds_own_events_that_are_only_related_are_no_near_miss() {
     }
 }
 
+#[test]
+fn an_everyday_word_is_no_near_miss() {
+    let text =
+        "object A { shape: 'planet', shake: 2, mutation: 0.1, night { }, trail { }, login { } }";
+    assert_eq!(findings(text), []);
+    assert_eq!(fixed("objcet A { shape: 'plame' }"), "object A { shape: 'plame' }");
+}
+
+#[test]
+fn a_name_that_spawn_may_give_is_no_near_miss() {
+    for (spawn, expected) in [
+        ("spawn('Seed', { name: 'Seed2' })", 0),
+        ("spawn('Seed', { name: `Seed${2}` })", 0),
+        ("spawn('Seed', { name: 'Other' })", 1),
+        ("spawn('Seed', { scale: 2 })", 1),
+    ] {
+        let text =
+            format!("template Seed {{ }} on_attach {{ {spawn} }} on_update {{ find('Seed2') }}");
+        assert_eq!(findings(&text).len(), expected, "{spawn}");
+    }
+}
+
 /// Every way to drop, double or swap a letter of a word.
 fn typos(word: &str) -> Vec<String> {
     let slips = (0..word.len()).flat_map(|at| {

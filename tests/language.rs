@@ -114,7 +114,14 @@ fn a_key_written_straight_in_a_trait_is_one_of_its_config() {
     let definition =
         "trait @burns { heat: 2, fuel: string, on_attach: { log(config.heat, config.fuel) } }";
     assert_eq!(logged(&format!("{definition} object A {{ @burns {{ fuel: 'oak' }} }}")), ["2 oak"]);
-    assert_eq!(findings(&format!("{definition} @burns {{ fuel: 3 }}")), [("wrong-type", "3")]);
+    assert_eq!(
+        findings(&format!("{definition} object {{ @burns {{ fuel: 3 }} }}")),
+        [("wrong-type", "3")]
+    );
+    assert_eq!(
+        logged("trait @hums(pitch: 440) { on_attach { log(config.pitch) } }; @hums"),
+        ["440"]
+    );
 }
 
 #[test]

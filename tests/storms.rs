@@ -146,18 +146,22 @@ fn a_camera_2380_metres_from_a_bolt_hears_it_seven_seconds_later() {
 
 #[test]
 fn the_islands_flag_feels_the_front_arrive() {
-    let strain = |front: &str, start: f64| {
+    let mean_height = |front: &str, start: f64| {
         let mut options = starting_at(start, 60);
         options.skip = ["fluid", "erosion", "terrain", "particle_system"].map(Into::into).into();
         let mut world =
             start_with(&example("island-storm.holo").replace("cells: 6", front), options);
-        let samples = (0..40).map(|_| {
-            world.advance(Clock::from_seconds(0.25));
-            measure(&world, "Flag", "cloth", "max_stretch")
+        world.advance(Clock::SECOND * 2);
+        let heights = (0..480).map(|_| {
+            world.tick();
+            vector(&summary(&world, "Flag", "cloth")["centre"]).y
         });
-        samples.skip(8).sum::<f64>()
+        heights.sum::<f64>() / 480.0
     };
-    let under = strain("cells: 6", 95.0);
-    assert!(under > 1.2 * strain("cells: 6", 0.0), "it is further off at the start");
-    assert!(under > 1.2 * strain("enabled: false", 95.0));
+    assert_eq!(
+        mean_height("cells: 6", 0.0),
+        mean_height("enabled: false", 0.0),
+        "it is still far off"
+    );
+    assert!(mean_height("cells: 6", 95.0) > mean_height("enabled: false", 95.0) + 0.004);
 }
