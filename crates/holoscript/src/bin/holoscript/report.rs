@@ -48,6 +48,12 @@ fn clipped(text: &str) -> String {
         .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
+/// A world's text at the start of a line. GitHub reads `::` there as a command, however it is indented.
+fn opening(text: &str) -> String {
+    let guard = if text.trim_start().starts_with("::") { "\\" } else { "" };
+    format!("{guard}{}", safe(text))
+}
+
 fn fields(object: &Json) -> String {
     let fields = object.as_object().into_iter().flatten().take(MOST_LINES);
     fields.map(|(key, field)| format!("{key} {}", value(field))).collect::<Vec<_>>().join(", ")
@@ -101,7 +107,7 @@ pub(crate) fn section(title: &str, rows: &[(String, String)], total: usize) -> S
         .max()
         .unwrap_or(0);
     let lines = rows.iter().map(|(left, right)| {
-        format!("  {:width$}  {}", safe(left), safe(right)).trim_end().to_owned() + "\n"
+        format!("  {:width$}  {}", opening(left), safe(right)).trim_end().to_owned() + "\n"
     });
     let more = (total > rows.len())
         .then(|| format!("  {DIM}and {} more; --json has them{DIM:#}\n", total - rows.len()));
@@ -187,7 +193,7 @@ pub(crate) fn text(world: &World, ticks: u64, wall: Duration) -> String {
     let (length, took) = (Clock::from_seconds(seconds), number(wall.as_secs_f64()));
     let mut text = format!(
         "{BOLD}{}{BOLD:#} ran for {length} ({ticks} ticks) in {took} s{pace}.\n",
-        safe(&clipped(&names.join(", ")))
+        opening(&clipped(&names.join(", ")))
     );
 
     let hubs = world.all::<WeatherHub>().map(|(node, hub)| {
@@ -223,7 +229,7 @@ pub(crate) fn text(world: &World, ticks: u64, wall: Duration) -> String {
                 .log()
                 .since(earlier)
                 .flat_map(|entry| entry.lines().take(MOST_LINES))
-                .map(|line| format!("  {}\n", safe(&clipped(line)))),
+                .map(|line| format!("  {}\n", opening(&clipped(line)))),
         );
     }
     let left_out = tally(scene.not_simulated.iter().map(|(name, &count)| (&**name, count)));

@@ -27,14 +27,6 @@ pub(crate) fn is_unsafe(letter: char) -> bool {
 
 /// Text from a world or a file's name, on one line, with each unsafe character as its escape.
 pub(crate) fn safe(text: &str) -> Cow<'_, str> {
-    // GitHub reads a line that starts with `::` as a command, however far it is indented.
-    if let Some(rest) = text.trim_start().strip_prefix("::") {
-        return format!("\\::{}", escaped(rest)).into();
-    }
-    escaped(text)
-}
-
-fn escaped(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unsafe) {
         return text.into();
     }
