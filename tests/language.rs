@@ -28,6 +28,7 @@ fn spellings_of_one_thing_give_one_scene_graph() {
             "object A { @physics { mass: 2, friction: 1 } }",
             "object \"A\" @physics(mass: 2, friction: 1) { }",
             "object A @physics { mass: 2; friction: 1 } { }",
+            "object A { traits: { physics: { mass: 2, friction: 1 } } }",
             "object A { @physics { mass: 2000g } @physics(friction: 100%) }",
             "template T { @physics { mass: 9, friction: 1 } } object A using \"T\" { @physics { mass: 2 } }",
         ],
@@ -75,6 +76,18 @@ fn a_key_that_a_trait_lacks_is_taken_from_its_node_if_it_fits() {
     let spellings =
         ["@physics mass: 80", "@physics { mass: 2 } mass: 80", "@physics mass: 'heavy'"];
     assert_eq!(spellings.map(mass), [Some(80.0), Some(2.0), None]);
+}
+
+#[test]
+fn a_node_takes_the_nearest_template_of_a_name_and_its_own_keys_win() {
+    let world = after(
+        0.0,
+        "zone Z { template T { position: [1, 0, 0] } object Inner using T { } }
+         object Outer using T { }
+         object Own using T { position: [3, 0, 0] }
+         template T { position: [2, 0, 0] }",
+    );
+    assert_eq!(["Inner", "Outer", "Own"].map(|name| position(&world, name).x), [1.0, 2.0, 3.0]);
 }
 
 #[test]
@@ -141,7 +154,7 @@ fn a_json_shaped_file_is_a_world() {
           "entities": [{
             "id": "Crate",
             "position": { "x": 1, "y": 9, "z": 0 },
-            "traits": [{ "type": "physics", "config": { "gravityScale": 0, "velocity": [0, 2, 0], "windSensitivity": 0 } }],
+            "traits": [{ "type": "physics", "gravityScale": 0, "config": { "velocity": [0, 2, 0], "windSensitivity": 0 } }],
             "children": [{ "name": "Label" }]
           }]
         }"#,

@@ -238,7 +238,9 @@ impl Map {
         if self.is_empty() {
             self.clone_from(over);
         } else if !over.is_empty() {
-            self.retain(|key, _| over.entry(key).is_none());
+            if over.iter().any(|(key, _)| self.entry(key).is_some()) {
+                self.retain(|key, _| over.entry(key).is_none());
+            }
             over.iter().for_each(|(key, entry)| drop(self.insert(key.clone(), entry.clone())));
         }
     }

@@ -121,6 +121,14 @@ impl Gatherer<'_> {
 
     fn set(&mut self, key: &Name, value: Value, into: &mut Definition) {
         match (&*snake_case(&key.text), &value.data) {
+            ("traits", Data::Map(traits))
+                if traits.iter().all(|(_, entry)| entry.value.as_map().is_some()) =>
+            {
+                into.traits.extend(traits.iter().filter_map(|(text, entry)| {
+                    let name = Name { text: text.clone(), span: entry.key_span };
+                    Some(unchecked(&name, entry.value.as_map()?.clone()))
+                }))
+            }
             ("state", Data::Map(state)) => into.behaviour_mut().state.merge(state),
             ("transform" | "properties", Data::Map(keys)) => into.properties.merge(keys),
             _ => self.reader.insert(&mut into.properties, key, value),

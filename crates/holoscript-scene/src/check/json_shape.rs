@@ -8,7 +8,7 @@ use holoscript_syntax::ast::{Body, Expr, ExprKind, ItemKind, Name, Property};
 use super::definition::Definition;
 use super::gather::{Gatherer, unchecked};
 use super::routines::word_of;
-use crate::{Role, snake_case};
+use crate::{Map, Role, TraitUse, snake_case};
 
 fn properties(body: &Body) -> impl Iterator<Item = &Property> {
     body.items.iter().filter_map(|item| {
@@ -59,15 +59,7 @@ impl Gatherer<'_> {
                 ("traits", Some(traits))
                     if traits.iter().all(|used| trait_name(used).is_some()) =>
                 {
-                    for (used, name) in
-                        traits.iter().filter_map(|used| Some((used, trait_name(used)?)))
-                    {
-                        let keys = field(used, &["config"]).map(|keys| self.reader.value(keys));
-                        node.traits.push(unchecked(
-                            &name,
-                            keys.and_then(|keys| keys.as_map().cloned()).unwrap_or_default(),
-                        ));
-                    }
+                    node.traits.extend(traits.into_iter().filter_map(|used| self.json_trait(used)));
                 }
                 ("components", Some(components)) => {
                     components.into_iter().for_each(|component| self.script(component, &mut node));
@@ -77,6 +69,19 @@ impl Gatherer<'_> {
             }
         }
         node
+    }
+
+    /// `{ "type": "physics" }`, with its keys under `config` or beside its name.
+    fn json_trait(&mut self, used: &Body) -> Option<TraitUse> {
+        let (name, mut keys) = (trait_name(used)?, Map::default());
+        for Property { key, value } in properties(used).filter(|one| one.value.span != name.span) {
+            let value = self.reader.value(value);
+            match value.as_map().filter(|_| key.text == "config") {
+                Some(config) => keys.merge(config),
+                None => self.reader.insert(&mut keys, key, value),
+            }
+        }
+        Some(unchecked(&name, keys))
     }
 
     /// The code of a `{ "type": "script", "source": "..." }`. It is read where it stands, so that its

@@ -39,6 +39,7 @@ impl Template {
 
 pub(super) struct Templates<'a> {
     all: Vec<Template>,
+    /// In the order in which the bodies around them begin.
     by_name: OrderedMap<SmolStr, Vec<usize>>,
     /// Each under the body that it was written in.
     by_place: OrderedMap<(SmolStr, Span), usize>,
@@ -54,7 +55,7 @@ impl<'a> Templates<'a> {
         site: &mut Site,
     ) -> Self {
         let (mut by_name, mut by_place) =
-            (OrderedMap::<_, Vec<_>>::default(), OrderedMap::default());
+            (OrderedMap::<_, Vec<usize>>::default(), OrderedMap::default());
         for (index, Template { name, around, .. }) in all.iter().enumerate() {
             by_name.entry(name.text.clone()).or_default().push(index);
             if let Some(first) = by_place.insert((name.text.clone(), *around), index) {
@@ -67,17 +68,17 @@ impl<'a> Templates<'a> {
                 );
             }
         }
+        by_name.values_mut().for_each(|same| same.sort_by_key(|&index| all[index].around.start));
         Self { all, by_name, by_place, exports, references: Vec::new(), copied: 0 }
     }
 
     /// The template in the nearest body around the use, else any in its file, else an imported one.
     fn find(&self, name: &str, place: Span, site: &Site) -> Option<usize> {
         let candidates = self.by_name.get(name).map_or(&[][..], Vec::as_slice);
-        let around = candidates
-            .iter()
-            .map(|&index| self.all[index].around)
-            .filter(|around| around.contains(place));
-        match around.max_by_key(|around| around.start) {
+        let begun =
+            candidates.partition_point(|&index| self.all[index].around.start <= place.start);
+        let mut bodies = candidates[..begun].iter().map(|&index| self.all[index].around);
+        match bodies.rfind(|around| around.contains(place)) {
             Some(around) => self.by_place.get(&(name.into(), around)).copied(),
             None => {
                 self.exports.get(&site.sources.file_of(place).base())?.templates.get(name).copied()

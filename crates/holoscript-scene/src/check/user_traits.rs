@@ -9,8 +9,8 @@ use super::routines::{self, word_of};
 use crate::schema::vector_parts;
 use crate::spelling::{near_misses, suggest};
 use crate::{
-    BoardSchema, Data, Key, Ranks, Reads, Registry, Role, Site, TraitSchema, Type, Value, codes,
-    priority, snake_case,
+    BoardSchema, Data, Key, OrderedMap, Ranks, Reads, Registry, Role, Site, TraitSchema, Type,
+    Value, codes, priority, snake_case,
 };
 
 const PARTS: &str =
@@ -118,6 +118,7 @@ impl Gatherer<'_> {
 
     /// Reports the items of a trait that were read as keys, nodes, traits or data.
     fn refuse_strays(&mut self, items: &[Item], inside: &Definition) {
+        let data: OrderedMap<_, _> = inside.data.iter().map(|data| (&data.kind, ())).collect();
         for item in items {
             let (word, is_stray) = match &item.kind {
                 ItemKind::Property(property) => {
@@ -127,11 +128,7 @@ impl Gatherer<'_> {
                 ItemKind::Command(command) => (&command.name, true),
                 ItemKind::Block(block) => {
                     let kind = snake_case(&block.kind.text);
-                    (
-                        &block.kind,
-                        Role::of(&kind).is_some()
-                            || inside.data.iter().any(|data| data.kind == kind),
-                    )
+                    (&block.kind, Role::of(&kind).is_some() || data.contains_key(&kind))
                 }
                 _ => continue,
             };
