@@ -228,7 +228,7 @@ fn mutated_source_is_checked_fixed_and_formatted_without_a_panic() {
         }
         serde_json::to_string(&checked.scene).unwrap();
         check(&apply_fixes(text, &checked.diagnostics).0);
-        assert_eq!(format(text).is_ok(), checked.parsed.diagnostics.is_empty());
+        assert_eq!(format(text).is_ok(), holoscript::syntax::parse(text).diagnostics.is_empty());
     });
 }
 

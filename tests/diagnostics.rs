@@ -232,3 +232,18 @@ fn allow_silences_one_warning_for_the_next_item_and_never_an_error() {
         [("misspelt-trait", "@colth"), ("near-miss", "postion"), ("unknown-trait", "@zork")]
     );
 }
+
+#[test]
+fn a_slip_that_would_lose_a_node_or_a_key_is_reported() {
+    let many_keys: String = (0..=1024).map(|index| format!("k{index}: 0\n")).collect();
+    for (text, code) in [
+        ("template T {}\nobject X using T, { color: red }", "syntax"),
+        ("object X { opacity: 50 }", "no-effect"),
+        ("object X { visible: \"no\" }", "no-effect"),
+        ("trait @t { reads weather  on_update { log(1) } }", "bad-definition"),
+        (&format!("trait @t {{ config {{ {many_keys} }} }}"), "limit"),
+    ] {
+        let found: Vec<_> = check(text).diagnostics.iter().map(|found| found.code.name).collect();
+        assert_eq!(found, [code], "{text}");
+    }
+}

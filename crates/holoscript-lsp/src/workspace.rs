@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io, thread};
 
-use holoscript_scene::{Imports, Registry, check};
+use holoscript_scene::{Imports, Registry, check_tree};
 use holoscript_syntax::Diagnostic;
 use holoscript_syntax::limits::MAX_FILE_BYTES;
 use walkdir::{DirEntry, WalkDir};
@@ -119,8 +119,14 @@ impl Workspace {
 
     fn check(&self, path: &Path, text: Arc<str>) -> (Arc<Analysis>, Vec<PathBuf>) {
         let reader = Reader { workspace: self, asked: RefCell::default() };
-        let checked = check(path, text, &self.registry, &reader);
-        (Arc::new(Analysis::new(checked)), reader.asked.into_inner())
+        let parsed = holoscript_syntax::parse(&text);
+        let checked = check_tree(
+            holoscript_syntax::Sources::new(path, text),
+            &parsed,
+            &self.registry,
+            &reader,
+        );
+        (Arc::new(Analysis::new(parsed, checked)), reader.asked.into_inner())
     }
 
     /// The text of a file as an editor would show it: unsaved if it is open, and else without its

@@ -22,6 +22,7 @@ pub use board::{Board, Reader, Writer};
 pub use context::Context;
 pub use engine::Engine;
 pub use event::{Event, MAX_PENDING, Recent};
+pub use holoscript_script::run_codes as handler_codes;
 pub use native::{Job, Resource, Surface, Trait};
 pub use report::Report;
 pub use stage::Stage;

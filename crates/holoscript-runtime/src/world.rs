@@ -111,6 +111,8 @@ impl World {
 
     fn send(&mut self, source: NodeId, audience: Audience, name: &str, data: &Value) {
         let event = Event::new(name, data.clone(), self.clock, source, audience);
+        // Its handlers were counted among those that nothing can fire.
+        self.simulation.stage.scene.not_simulated.shift_remove(&*format!("on_{}", event.name));
         self.simulation.stage.send_or_fail(event);
         self.simulation.record_events(&self.machine.heap);
     }

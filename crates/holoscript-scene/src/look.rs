@@ -3,8 +3,8 @@
 use glam::DVec3;
 use holoscript_syntax::Dimension;
 
-use crate::spelling::same_word;
-use crate::{Data, Map, Setting, Type, Value, snake_case};
+use crate::spelling::{same_word, spelt};
+use crate::{Data, Map, Setting, Type, Value};
 
 /// Red, green, blue and alpha, in sRGB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -143,7 +143,7 @@ impl Look {
         let share = |old: f32| {
             value.as_number().filter(|n| n.is_finite()).map_or(old, |n| n.clamp(0.0, 1.0) as f32)
         };
-        match (&*snake_case(key), &value.data) {
+        match (&*spelt(key), &value.data) {
             (
                 key @ ("geometry" | "shape" | "mesh" | "primitive"),
                 Data::Text(word) | Data::Source(word),

@@ -1,14 +1,24 @@
 //! One spelling for each name, and the names that a misspelling may have meant.
 
+use std::borrow::Cow;
+
 use holoscript_syntax::{Diagnostic, Span};
-use smol_str::{SmolStr, SmolStrBuilder};
+use smol_str::SmolStr;
 
 /// The one spelling that `windSpeed`, `WindSpeed`, `WIND_SPEED` and `wind_speed` share.
 pub fn snake_case(name: &str) -> SmolStr {
-    if !name.chars().any(char::is_uppercase) {
-        return name.into();
-    }
-    let (mut spelt, mut last) = (SmolStrBuilder::new(), '_');
+    spelt(name).into()
+}
+
+/// [`snake_case`] for comparing: most names have that spelling already, and are not copied.
+#[inline]
+pub(crate) fn spelt(name: &str) -> Cow<'_, str> {
+    let may_be_capital = |byte: u8| byte.is_ascii_uppercase() || !byte.is_ascii();
+    if name.bytes().any(may_be_capital) { respelt(name).into() } else { name.into() }
+}
+
+fn respelt(name: &str) -> String {
+    let (mut spelt, mut last) = (String::with_capacity(name.len() + 4), '_');
     for letter in name.chars() {
         if letter.is_uppercase() && (last.is_lowercase() || last.is_ascii_digit()) {
             spelt.push('_');
@@ -16,7 +26,7 @@ pub fn snake_case(name: &str) -> SmolStr {
         letter.to_lowercase().for_each(|lower| spelt.push(lower));
         last = letter;
     }
-    spelt.finish()
+    spelt
 }
 
 /// Whether two spellings differ only in letter case and in what parts their words.
@@ -43,11 +53,18 @@ pub(crate) fn within<'a>(
     /// Comparing takes the product of two lengths, and nobody types a longer name by hand.
     const LONGEST: usize = 80;
     let length = written.chars().take(LONGEST + 3).count();
-    let (mut nearest, mut least) = (Vec::new(), usize::MAX);
+    // An edit brings in one letter at most and takes out one, which rules most names out cheaply.
+    let alphabet = |name: &str| {
+        name.chars().take(LONGEST).fold(0u64, |set, letter| set | 1 << (u32::from(letter) % 64))
+    };
+    let (own, mut nearest, mut least) = (alphabet(written), Vec::new(), usize::MAX);
     for name in known {
         let letters = name.chars().take(LONGEST + 1).count();
         let allowed = allowed(letters).min(least);
-        if !(3..=LONGEST).contains(&letters) || letters.abs_diff(length) > allowed {
+        if !(3..=LONGEST).contains(&letters)
+            || letters.abs_diff(length) > allowed
+            || (alphabet(name) ^ own).count_ones() as usize > 2 * allowed
+        {
             continue;
         }
         let distance = strsim::osa_distance(written, name);

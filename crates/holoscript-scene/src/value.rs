@@ -7,7 +7,8 @@ use holoscript_syntax::{Quantity, Span};
 use serde::ser::{Serialize, Serializer};
 use smol_str::SmolStr;
 
-use crate::{OrderedMap, snake_case};
+use crate::OrderedMap;
+use crate::spelling::spelt;
 
 /// A value and its place. Two are equal if their data is, wherever they were written.
 #[derive(Clone, Debug, Default)]
@@ -190,6 +191,15 @@ pub struct Entry {
 pub struct Map(Option<Arc<OrderedMap<SmolStr, Entry>>>);
 
 impl Map {
+    /// An empty map with room for just so many entries.
+    pub(crate) fn with_room(entries: usize) -> Self {
+        Self(
+            (entries > 0).then(|| {
+                Arc::new(OrderedMap::with_capacity_and_hasher(entries, Default::default()))
+            }),
+        )
+    }
+
     /// The entries.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&SmolStr, &Entry)> + Clone {
         self.0.as_deref().map_or(indexmap::map::Slice::new(), OrderedMap::as_slice).iter()
@@ -217,10 +227,7 @@ impl Map {
 
     /// The value of a key in any letter case. `key` is in snake case.
     pub fn find(&self, key: &str) -> Option<&Value> {
-        self.iter()
-            .rev()
-            .find(|(written, _)| snake_case(written) == key)
-            .map(|(_, entry)| &entry.value)
+        self.iter().rev().find(|(written, _)| spelt(written) == key).map(|(_, entry)| &entry.value)
     }
 
     /// Sets a key, and gives the entry that it had.

@@ -93,11 +93,11 @@ pub enum HeaderPart {
     String(Name),
     /// `#id`, without the `#`.
     Id(Name),
-    Trait(Trait),
+    Trait(Box<Trait>),
     /// `( items )`: see [`Parameter::list`].
     Parentheses(Body),
     /// `: Type` after parentheses.
-    Type(Expr),
+    Type(Box<Expr>),
     Dot(Span),
     /// `->`, `=>`, or the `:` of `on_click(e): { }`.
     Arrow(Span),

@@ -91,5 +91,5 @@ pub use holoscript_weather::Clock;
 
 /// Every diagnostic code.
 pub fn codes() -> impl Iterator<Item = &'static syntax::Code> + Clone {
-    scene::all_codes().chain(runtime::codes::ALL.iter().copied())
+    scene::all_codes().chain(runtime::handler_codes::ALL.iter().chain(runtime::codes::ALL).copied())
 }

@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use holoscript_scene::{Behaviour, Checked, Declared, Node, NodeId, Registry, Routine, TraitUse};
-use holoscript_syntax::Span;
+use holoscript_syntax::{Parsed, Span};
 use smol_str::SmolStr;
 
 pub(crate) use self::code::Step;
@@ -21,6 +21,7 @@ pub(crate) use self::symbol::{Identity, KeySet, Owner, Provided, Symbol, block_w
 
 /// A checked file. Its look-up tables are made on first use, since diagnostics need none of them.
 pub(crate) struct Analysis {
+    pub(crate) parsed: Parsed,
     checked: Checked,
     /// The offset of each name, trait and routine, with each node that has it, in order.
     carriers: OnceLock<Vec<(u32, Address)>>,
@@ -70,12 +71,12 @@ impl Deref for Analysis {
 }
 
 impl Analysis {
-    pub(crate) fn new(mut checked: Checked) -> Self {
+    pub(crate) fn new(parsed: Parsed, mut checked: Checked) -> Self {
         checked.references.sort_by_key(|reference| reference.span);
         checked.templates.sort_by_key(|name| name.span);
         checked.routines.sort_by_key(|routine| routine.code.span);
         let (carriers, named, declarers, template_names) = Default::default();
-        Self { checked, carriers, named, declarers, template_names }
+        Self { parsed, checked, carriers, named, declarers, template_names }
     }
 
     pub(crate) fn text(&self) -> &str {

@@ -39,7 +39,9 @@ impl Frame {
                 color: (shown(color * light) * alpha).extend(alpha),
             }
         };
-        let eye = self.eye.as_vec3();
+        // Nearer, a speck would be a beam across the picture. Further off, it is too faint to see.
+        let (eye, forward) = (self.eye.as_vec3(), camera.axes()[2].as_vec3());
+        let is_in_view = |place: Vec3| (2.0..150.0).contains(&place.dot(forward));
         for (_, system) in world.all::<ParticleSystem>().filter(|found| is_visible(world, found.0))
         {
             match system.particles() {
@@ -47,9 +49,7 @@ impl Frame {
                     let specks = falling.kind().into_iter().flat_map(|kind| {
                         falling.particles().take(MOST_DRAWN).map(move |one| (kind, one))
                     });
-                    // Further off, a speck is too faint to see.
-                    let near =
-                        specks.filter(|(_, one)| Vec3::from(one.position).distance(eye) < 150.0);
+                    let near = specks.filter(|(_, one)| is_in_view(Vec3::from(one.position) - eye));
                     self.sprites.extend(near.map(|(kind, one)| {
                         speck(kind, Vec3::from(one.position) - eye, one.velocity.into(), one.size)
                     }));
@@ -109,7 +109,7 @@ impl Frame {
             let travelled =
                 DVec3::new(x, y, z) + ((velocity + drift) * seconds - self.eye - centre) / NEAR_BOX;
             let place = centre + (travelled.fract_gl() - 0.5) * NEAR_BOX;
-            if place.dot(camera.axes()[2]) > 2.0 {
+            if is_in_view(place.as_vec3()) {
                 self.sprites.push(speck(
                     kind,
                     place.as_vec3(),

@@ -70,7 +70,7 @@ impl<'a> Reader<'a> {
         if !is_map(items) {
             return None;
         }
-        let mut map = Map::default();
+        let mut map = Map::with_room(items.len());
         for item in items {
             self.entry(&mut map, item);
         }

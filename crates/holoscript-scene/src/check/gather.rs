@@ -4,19 +4,19 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use holoscript_script::Code;
+use holoscript_syntax::Span;
 use holoscript_syntax::ast::{
-    self, Block, Command, Expr, ExprKind, HeaderPart, Import, Item, ItemKind, Let, LetKeyword,
-    Name, Property,
+    self, Block, Command, Expr, ExprKind, HeaderPart, Import, Item, ItemKind, Name, Property,
 };
-use holoscript_syntax::{Element, Span};
 use smol_str::SmolStr;
 
 use super::NODE_KEYS;
 use super::data::Reader;
 use super::definition::Definition;
 use super::routines::{self, Written, word_of};
+use super::statements::has_effect;
 use super::templates::Template;
-use crate::spelling::{is_everyday_word, near_misses, suggest};
+use crate::spelling::{is_everyday_word, near_misses, spelt, suggest};
 use crate::{Data, DataBlock, Map, Role, Routine, TraitSchema, TraitUse, Value, codes, snake_case};
 
 /// What files declare for the whole world, wherever in them it is written.
@@ -98,7 +98,7 @@ impl Gatherer<'_> {
     }
 
     pub(super) fn property(&mut self, Property { key, value }: &Property, into: &mut Definition) {
-        match (&*snake_case(&key.text), &value.kind) {
+        match (&*spelt(&key.text), &value.kind) {
             ("traits", ExprKind::List(listed))
                 if listed.iter().all(|one| word_of(one).is_some()) =>
             {
@@ -120,7 +120,7 @@ impl Gatherer<'_> {
     }
 
     fn set(&mut self, key: &Name, value: Value, into: &mut Definition) {
-        match (&*snake_case(&key.text), &value.data) {
+        match (&*spelt(&key.text), &value.data) {
             ("traits", Data::Map(traits))
                 if traits.iter().all(|(_, entry)| entry.value.as_map().is_some()) =>
             {
@@ -151,6 +151,8 @@ impl Gatherer<'_> {
         if let Some(first) = values.first().map(|value| value.span) {
             keys.set(super::POSITIONAL, Value { span: first, ..values.into_iter().collect() });
         }
+        // Most nodes have one trait or two, and a vector would start with room for four.
+        into.traits.reserve_exact(usize::from(into.traits.len() < 4));
         into.traits.push(unchecked(&used.name, keys));
     }
 
@@ -261,6 +263,9 @@ impl Gatherer<'_> {
             name.map(|name| name.text.clone()),
             name.unwrap_or(&block.kind).span,
         );
+        let keys =
+            block.body.items.iter().filter(|item| matches!(item.kind, ItemKind::Property(_)));
+        definition.properties = Map::with_room(keys.count());
         let (mut is_using, mut extra) = (false, Vec::new());
         for part in &block.header {
             match part {
@@ -305,7 +310,7 @@ impl Gatherer<'_> {
     fn command(&mut self, command: &Command, span: Span, into: &mut Definition) {
         let kind = snake_case(&command.name.text);
         let as_part = |argument: &Expr| match &argument.kind {
-            ExprKind::Trait(used) => Some(HeaderPart::Trait(ast::Trait::clone(used))),
+            ExprKind::Trait(used) => Some(HeaderPart::Trait(used.clone())),
             ExprKind::Name(_) => word_of(argument).map(HeaderPart::Word),
             _ => word_of(argument).map(HeaderPart::String),
         };
@@ -322,6 +327,16 @@ impl Gatherer<'_> {
                     role,
                 );
                 into.children.push(Rc::new(node));
+            }
+            (None, Some(_))
+                if let Some(Expr { kind: ExprKind::Body(_), span }) = command.arguments.last() =>
+            {
+                let message = format!("the header of this `{kind}` does not lead up to its body");
+                let error = holoscript_syntax::codes::SYNTAX
+                    .at(Span::new(command.name.span.start, span.start), message);
+                self.reader.diagnostics.push(
+                    error.help("a header holds only names, `using` and traits, with no commas"),
+                );
             }
             _ => {
                 if let [value] = &command.arguments[..] {
@@ -360,99 +375,6 @@ impl Gatherer<'_> {
             ..DataBlock::default()
         }));
     }
-
-    /// A `let` in a body is a variable of the node. A value that needs code to run is set on attach.
-    fn declaration(
-        &mut self,
-        declaration: &Let,
-        span: Span,
-        into: &mut Definition,
-        statements: &mut Vec<Item>,
-        constants: &mut Vec<SmolStr>,
-    ) {
-        for binding in &declaration.bindings {
-            let Some(name) = word_of(&binding.pattern) else {
-                let lone = Let { keyword: declaration.keyword, bindings: vec![binding.clone()] };
-                statements.push(Item { kind: ItemKind::Let(Box::new(lone)), span });
-                continue;
-            };
-            let mut value = Value { data: Data::Null, span: name.span };
-            if let Some(expr) = &binding.value {
-                if let Some(function) = routines::of_binding(&name, expr, span) {
-                    self.add_routine(function, into);
-                    continue;
-                }
-                let given = self.code_value(expr);
-                if is_constant(&given) {
-                    value = given;
-                } else {
-                    let kind =
-                        ExprKind::Assign(None, Box::new([binding.pattern.clone(), expr.clone()]));
-                    statements.push(Item { kind: ItemKind::Expression(Expr { kind, span }), span });
-                }
-            }
-            if declaration.keyword == LetKeyword::Const && is_small(&value) {
-                self.reader
-                    .constants
-                    .entry(name.text.clone())
-                    .or_default()
-                    .push(value.data.clone());
-                constants.push(name.text.clone());
-            }
-            self.reader.insert(&mut into.behaviour_mut().variables, &name, value);
-        }
-    }
-
-    fn code_value(&mut self, expr: &Expr) -> Value {
-        self.reader.is_in_code = true;
-        let value = self.reader.value(expr);
-        self.reader.is_in_code = false;
-        value
-    }
-
-    fn add_routine(&mut self, written: Written, into: &mut Definition) {
-        let (routine, behaviour) = (self.routine(written), into.behaviour_mut());
-        if routine.is_handler {
-            behaviour.handlers.push(routine);
-        } else if let Some(first) =
-            behaviour.functions.insert(routine.name.clone(), Arc::clone(&routine))
-        {
-            let warning = codes::DUPLICATE
-                .at(routine.name_span, format!("the function `{}` is defined twice", routine.name));
-            self.reader.diagnostics.push(
-                warning.related(first.name_span, "first here").help("rename one: the later wins"),
-            );
-        }
-    }
-
-    fn routine(&mut self, Written { name, is_handler, code }: Written) -> Arc<Routine> {
-        let analysis = holoscript_script::analyse(&code);
-        self.reader.diagnostics.extend(analysis.diagnostics);
-        // A local may hide a constant, so none is folded inside code.
-        let constants = std::mem::take(&mut self.reader.constants);
-        for item in &code.body {
-            Element::Item(item).walk(&mut |element| {
-                self.declarations.spawned.extend(routines::spawned_name(element));
-                if let Some((event, data)) = routines::emitted(element) {
-                    let data = data
-                        .filter(|data| matches!(data.kind, ExprKind::Body(_)))
-                        .map(|data| self.code_value(data));
-                    self.declarations.emits.push((event, data));
-                }
-                true
-            });
-        }
-        self.reader.constants = constants;
-        let routine = Arc::new(Routine {
-            name: name.text,
-            name_span: name.span,
-            is_handler,
-            code,
-            uses: analysis.uses,
-        });
-        self.declarations.routines.push(Arc::clone(&routine));
-        routine
-    }
 }
 
 pub(super) fn unchecked(name: &Name, keys: Map) -> TraitUse {
@@ -477,40 +399,4 @@ fn name_in(header: &[HeaderPart]) -> Option<&Name> {
         }
         _ => None,
     })?
-}
-
-/// Whether an expression in a node's body is a statement to run. Setting a bare name is one only if
-/// the node has declared that name.
-fn has_effect(expr: &Expr, node: &Definition) -> bool {
-    match &expr.kind {
-        ExprKind::Assign(_, sides) => match &sides[0].kind {
-            ExprKind::Name(name) => {
-                node.behaviour.as_ref().is_some_and(|own| own.declares(name).is_some())
-            }
-            _ => true,
-        },
-        ExprKind::Chain(_, links) => {
-            links.iter().any(|link| matches!(link.kind, ast::LinkKind::Call(_)))
-        }
-        ExprKind::Unary(..) => true,
-        _ => false,
-    }
-}
-
-pub(super) fn is_constant(value: &Value) -> bool {
-    match &value.data {
-        Data::Source(_) => false,
-        Data::List(list) => list.iter().all(is_constant),
-        Data::Map(map) => map.iter().all(|(_, entry)| is_constant(&entry.value)),
-        _ => true,
-    }
-}
-
-/// Only scalars and short flat lists are folded into other values, so that constants made of
-/// constants cannot grow without bound.
-fn is_small(value: &Value) -> bool {
-    let is_scalar =
-        |value: &Value| matches!(value.data, Data::Bool(_) | Data::Number(_) | Data::Text(_));
-    is_scalar(value)
-        || value.as_list().is_some_and(|list| list.len() <= 16 && list.iter().all(is_scalar))
 }

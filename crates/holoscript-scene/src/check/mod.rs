@@ -14,9 +14,11 @@ mod names;
 mod nodes;
 mod routines;
 mod scopes;
+mod statements;
 mod templates;
 mod user_traits;
 
+use std::borrow::Borrow;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -76,8 +78,6 @@ pub struct Checked {
     pub scene: Scene,
     /// The mistakes, in source order.
     pub diagnostics: Vec<Diagnostic>,
-    /// The file's syntax tree.
-    pub parsed: Parsed,
     /// What templates and imports refer to.
     pub references: Vec<Reference>,
     /// The name of every template and material.
@@ -102,10 +102,23 @@ pub fn check(
     registry: &Registry,
     imports: &dyn Imports,
 ) -> Checked {
-    let mut files = Files::new(Sources::new(path, text), imports);
-    let source = Arc::clone(files.sources.root());
-    let parsed = holoscript_syntax::parse(source.text());
-    let mut top = files.read(&source, &parsed);
+    let sources = Sources::new(path, text);
+    let parsed = holoscript_syntax::parse(sources.root().text());
+    check_tree(sources, parsed, registry, imports)
+}
+
+/// [`check`] for a file that is parsed already. A tree that is handed over, not lent, is freed before
+/// the scene is built.
+pub fn check_tree(
+    sources: Sources,
+    parsed: impl Borrow<Parsed>,
+    registry: &Registry,
+    imports: &dyn Imports,
+) -> Checked {
+    let source = Arc::clone(sources.root());
+    let mut files = Files::new(sources, imports);
+    let mut top = files.read(&source, parsed.borrow());
+    drop(parsed);
     let Files {
         sources, mut declarations, diagnostics, allowances, mut references, exports, ..
     } = files;
@@ -169,7 +182,6 @@ pub fn check(
     Checked {
         scene,
         diagnostics,
-        parsed,
         references,
         templates: templates.iter().map(|found| found.0.clone()).collect(),
         unused_templates: unused,
@@ -215,7 +227,13 @@ fn count_not_simulated(scene: &Scene, names: &NameCheck) -> OrderedMap<SmolStr, 
     for node in &scene.nodes {
         let traits =
             node.traits.iter().filter(|used| used.schema.is_none()).map(|used| used.name.clone());
-        let blocks = node.data.iter().map(|block| format_smolstr!("{} {{}}", block.kind));
+        let blocks = node.data.iter().filter(|block| {
+            let is_only_gravity = block.kind == "environment"
+                && block.properties.len() == 1
+                && block.blocks.is_empty();
+            !(is_only_gravity && node.gravity().is_some())
+        });
+        let blocks = blocks.map(|block| format_smolstr!("{} {{}}", block.kind));
         let defined = node
             .traits
             .iter()

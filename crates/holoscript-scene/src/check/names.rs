@@ -8,7 +8,8 @@ use holoscript_syntax::Span;
 use holoscript_syntax::ast::Name;
 use smol_str::SmolStr;
 
-use super::gather::{Declarations, is_constant};
+use super::gather::Declarations;
+use super::statements::is_constant;
 use crate::spelling::{are_related, near_misses, suggest};
 use crate::{
     Behaviour, BoardSchema, Key, Node, NodeId, OrderedMap, RUNTIME_NAMES, Routine, Scene, Site,

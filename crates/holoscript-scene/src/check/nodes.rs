@@ -12,11 +12,11 @@ use super::templates::Templates;
 use super::{NODE_KEYS, POSITIONAL};
 use crate::look::FOREIGN_SHAPES;
 use crate::schema::vector_parts;
-use crate::spelling::{is_everyday_word, near_misses, suggest, within};
+use crate::spelling::{is_everyday_word, near_misses, spelt, suggest, within};
 use crate::{
     Color, Data, Entry, Key, Look, Map, Node, NodeId, NumberOrVector, OrderedMap, Registry, Role,
     SHAPE_NAMES, Setting, Shape, Site, Test, TraitSchema, TraitUse, Transform, Value, catalogue,
-    codes, indexed_name, snake_case,
+    codes, indexed_name,
 };
 
 /// Further from the origin than this, single precision cannot tell metres apart.
@@ -52,8 +52,9 @@ impl<'a, 's> Builder<'a, 's> {
 
     /// Adds nodes that share a parent, and all inside them.
     pub(super) fn siblings(&mut self, definitions: Vec<Rc<Definition>>, parent: Option<NodeId>) {
-        let mut names = OrderedMap::<SmolStr, Span>::default();
-        let is_alone = definitions.len() == 1;
+        let (mut names, is_alone) =
+            (OrderedMap::<SmolStr, Span>::default(), definitions.len() == 1);
+        names.reserve(if is_alone { 0 } else { definitions.len() });
         for (index, definition) in definitions.into_iter().enumerate() {
             let definition = Rc::unwrap_or_clone(definition);
             let name = match &definition.name {
@@ -127,10 +128,10 @@ impl<'a, 's> Builder<'a, 's> {
     fn transform(&mut self, properties: &mut Map) -> Transform {
         let (mut transform, mut taken) = (Transform::default(), Vec::new());
         for (written, entry) in properties.iter() {
-            let name = snake_case(written);
-            let Some(key) = self.place_keys.iter().find(|key| key.name == name) else { continue };
+            let name = spelt(written);
+            let Some(key) = self.place_keys.iter().find(|key| key.name == *name) else { continue };
             let value = &entry.value;
-            if !super::gather::is_constant(value) || value.as_text().is_some() {
+            if !super::statements::is_constant(value) || value.as_text().is_some() {
                 let warning = codes::NO_EFFECT.at(
                     value.span,
                     format!("`{name}` is not given as numbers, so it has no effect"),
@@ -141,18 +142,18 @@ impl<'a, 's> Builder<'a, 's> {
                 continue;
             }
             taken.push(entry.key_span);
-            let quaternion = value.as_list().and_then(|parts| {
+            let quaternion = value.as_list().filter(|_| name == "rotation").and_then(|parts| {
                 parts.iter().map(Value::as_number).collect::<Option<Vec<_>>>()?.try_into().ok()
             });
-            if let Some(parts) = quaternion
-                .filter(|_| name == "rotation")
-                .and_then(|parts: [f64; 4]| glam::DVec4::from(parts).try_normalize())
+            if let Some(parts) =
+                quaternion.and_then(|parts: [f64; 4]| glam::DVec4::from(parts).try_normalize())
             {
                 transform.set_orientation(DQuat::from_vec4(parts));
                 continue;
             }
-            let whole = vector_parts(value, DVec3::ONE)
-                .filter(|_| name == "scale")
+            let whole = (name == "scale")
+                .then(|| vector_parts(value, DVec3::ONE))
+                .flatten()
                 .map(|parts| Value { span: value.span, ..parts.into_iter().collect() });
             let Some(given) = key
                 .check(whole.as_ref().unwrap_or(value), self.site)
@@ -183,7 +184,7 @@ impl<'a, 's> Builder<'a, 's> {
         };
         let mut look = Look { shape, ..Look::default() };
         for (written, entry @ Entry { value, .. }) in properties.iter() {
-            let name = snake_case(written);
+            let name = spelt(written);
             let material = value
                 .as_text()
                 .filter(|_| name == "material")
@@ -194,6 +195,8 @@ impl<'a, 's> Builder<'a, 's> {
                 self.near_shape(value.as_map().and_then(|keys| keys.find("type")).unwrap_or(value));
             } else if name == "color" {
                 self.check_color(value);
+            } else if matches!(&*name, "visible" | "opacity" | "roughness" | "metallic") {
+                self.check_finish(&name, value);
             } else if NODE_KEYS.iter().all(|key| key.0 != name) {
                 self.near_key(written, &name, entry, properties);
             }
@@ -213,6 +216,22 @@ impl<'a, 's> Builder<'a, 's> {
             self.site
                 .diagnostics
                 .push(warning.help("write a CSS colour, such as \"#ff8800\" or \"teal\""));
+        }
+    }
+
+    fn check_finish(&mut self, name: &str, value: &Value) {
+        let (fits, wanted) = match name {
+            "visible" => (value.as_bool().is_some(), "true or false"),
+            _ => (
+                value.as_number().is_some_and(|share| (0.0..=1.0).contains(&share)),
+                "a number from 0 to 1",
+            ),
+        };
+        if !fits {
+            let warning = codes::NO_EFFECT.at(value.span, format!("`{name}` takes {wanted}"));
+            self.site
+                .diagnostics
+                .push(warning.help(format!("write {wanted}, or set `this.{name}` in a handler")));
         }
     }
 
@@ -319,7 +338,7 @@ impl<'a, 's> Builder<'a, 's> {
     fn keys_of_node(&self, schema: &TraitSchema, properties: &Map) -> Map {
         let mut keys = Map::default();
         for (written, entry) in properties.iter() {
-            let name = snake_case(written);
+            let name = spelt(written);
             let name = name
                 .strip_prefix(&*schema.name)
                 .and_then(|rest| rest.strip_prefix('_'))

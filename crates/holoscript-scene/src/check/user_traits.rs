@@ -13,6 +13,9 @@ use crate::{
     Value, codes, priority, snake_case,
 };
 
+/// A key is found by a search of them all.
+const MAX_KEYS: usize = 1024;
+
 const PARTS: &str =
     "a trait has keys, `config`, `state`, `reads`, `writes`, `priority`, handlers and functions";
 const PART_NAMES: [&str; 4] = ["config", "reads", "writes", "priority"];
@@ -136,6 +139,15 @@ impl Gatherer<'_> {
                 let error = codes::BAD_DEFINITION
                     .at(word.span, format!("a trait cannot hold `{}`", word.text))
                     .help(PARTS);
+                if word.text == "reads" {
+                    let help = "end `reads` and its names with a line break or `;`";
+                    self.bad_definition(
+                        word.span,
+                        "this `reads` runs on into a block".into(),
+                        help,
+                    );
+                    continue;
+                }
                 let meant = near_misses(&word.text, PART_NAMES);
                 self.reader.diagnostics.push(suggest(error, word.span, &word.text, &meant));
             }
@@ -159,7 +171,12 @@ impl Gatherer<'_> {
                 );
             }
         }
-        let keys = entries.iter().map(|(name, entry)| {
+        if let Some((_, entry)) = entries.iter().nth(MAX_KEYS) {
+            let message = format!("a trait or a blackboard has at most {MAX_KEYS} keys");
+            let error = holoscript_syntax::codes::LIMIT.at(entry.key_span, message);
+            self.reader.diagnostics.push(error.help("gather keys into maps"));
+        }
+        let keys = entries.iter().take(MAX_KEYS).map(|(name, entry)| {
             let (kind, default) = match named_type(self.reader.text(entry.value.span)) {
                 Some(kind) => (kind, &Value::default()),
                 None => (type_of(&entry.value), &entry.value),

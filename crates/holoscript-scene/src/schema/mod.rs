@@ -14,7 +14,7 @@ pub(crate) use self::key::vector_parts;
 pub use self::key::{Key, Type};
 pub use self::setting::{Config, NumberOrVector, Setting};
 pub use self::site::Site;
-use crate::spelling::{near_misses, same_word, suggest};
+use crate::spelling::{near_misses, same_word, spelt, suggest};
 use crate::{Behaviour, Data, Entry, Map, Value, catalogue, codes, snake_case};
 
 /// The usual priorities. The highest runs first.
@@ -326,11 +326,9 @@ impl TraitSchema {
 }
 
 fn find_key<'a>(keys: &'a [Key], written: &str) -> Option<&'a Key> {
-    let exact = keys.iter().find(|key| key.name == written);
-    exact.or_else(|| {
-        let name = snake_case(written);
-        keys.iter().find(|key| key.names().any(|known| known == name))
-    })
+    let name = spelt(written);
+    let own = keys.iter().find(|key| key.name == written || key.name == *name);
+    own.or_else(|| keys.iter().find(|key| key.aliases.iter().any(|alias| *alias == *name)))
 }
 
 /// `owner` is the name and the place of what the keys belong to. A key for which `is_foreign` holds
@@ -342,7 +340,7 @@ fn check_keys(
     is_foreign: &dyn Fn(&str) -> bool,
     site: &mut Site,
 ) -> Map {
-    let (mut checked, (owner, span), errors) = (Map::default(), owner, site.errors());
+    let (mut checked, (owner, span), errors) = (Map::with_room(given.len()), owner, site.errors());
     for (written, Entry { key_span, value }) in given.iter() {
         let Some(key) = find_key(keys, written) else {
             let known = keys.iter().flat_map(Key::names);

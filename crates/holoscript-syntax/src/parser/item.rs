@@ -40,13 +40,14 @@ pub(super) fn items<'a>(
     item: Shared<'a, Item>,
     is_end: impl Fn(Ahead) -> bool + Clone + 'a,
 ) -> impl Rule<'a, Vec<Item>> {
+    let all = Pile::default();
     custom(move |input: &mut Reader<'a, '_>| {
-        let mut all = Vec::new();
+        let first = all.len();
         loop {
             let next = ahead(input);
             match next.kind(0) {
                 Comma | Semicolon => input.skip(),
-                kind if kind.is_closer() || is_end(next) => return Ok(all),
+                kind if kind.is_closer() || is_end(next) => return Ok(all.take_from(first)),
                 _ => {
                     let start = input.cursor();
                     match input.parse(&item) {
@@ -174,9 +175,10 @@ fn header_part<'a>(
     expressions: &Expressions<'a>,
     item: Shared<'a, Item>,
 ) -> Shared<'a, HeaderPart> {
-    let a_trait = trait_use(file, item.clone(), |_| false).map(HeaderPart::Trait);
+    let a_trait = trait_use(file, item.clone(), |_| false).map(Box::new).map(HeaderPart::Trait);
     let parentheses = body(file, item).map(HeaderPart::Parentheses);
-    let annotation = seen().ignore_then(expressions.annotation.clone()).map(HeaderPart::Type);
+    let annotation =
+        seen().ignore_then(expressions.annotation.clone()).map(Box::new).map(HeaderPart::Type);
     let single = seen().map(|token| match token.kind {
         String => HeaderPart::String(file.name(token)),
         Hash => HeaderPart::Id(file.name(token)),

@@ -1,7 +1,7 @@
 //! What the grammar is built from: its input and error types, and combinators that choose by looking
 //! ahead. A rule that has been chosen must succeed, so a failure is always a mistake in the file.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use chumsky::error::{Error, LabelError};
 use chumsky::input::InputRef;
@@ -136,21 +136,63 @@ pub(super) fn branch<'a, O: 'a>(
     )
 }
 
+/// The lists that a rule is in the middle of, one on top of another. Each is moved off when it is
+/// whole, so it is allocated once and has no spare room, which halves the size of a tree.
+pub(super) struct Pile<O>(RefCell<Vec<O>>);
+
+impl<O> Default for Pile<O> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+/// Rules are copied only while the grammar is built, when every pile is empty.
+impl<O> Clone for Pile<O> {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl<O> Pile<O> {
+    pub(super) fn len(&self) -> usize {
+        self.0.borrow().len()
+    }
+
+    pub(super) fn push(&self, one: O) {
+        self.0.borrow_mut().push(one);
+    }
+
+    pub(super) fn take_from(&self, first: usize) -> Vec<O> {
+        self.0.borrow_mut().drain(first..).collect()
+    }
+}
+
 /// `rule` for as long as `test` holds, and at most `limit` times.
 fn up_to<'a, O: 'a>(
     limit: usize,
     test: impl Fn(Ahead) -> bool + Clone + 'a,
     rule: impl Rule<'a, O>,
 ) -> impl Rule<'a, Vec<O>> {
+    let all = Pile::default();
     custom(move |input: &mut Reader<'a, '_>| {
-        let mut all = Vec::new();
-        while test(ahead(input)) {
-            if all.len() == limit {
-                return Err(Failure { left: ahead(input).0.len(), problem: Problem::TooLong });
-            }
-            all.push(input.parse(&rule)?);
+        if !test(ahead(input)) {
+            return Ok(Vec::new());
         }
-        Ok(all)
+        let first = all.len();
+        let outcome = loop {
+            if all.len() - first == limit {
+                break Err(Failure { left: ahead(input).0.len(), problem: Problem::TooLong });
+            }
+            match input.parse(&rule) {
+                Ok(one) => all.push(one),
+                Err(failure) => break Err(failure),
+            }
+            if !test(ahead(input)) {
+                break Ok(());
+            }
+        };
+        let taken = all.take_from(first);
+        outcome.map(|()| taken)
     })
 }
 

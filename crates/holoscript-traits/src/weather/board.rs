@@ -3,6 +3,7 @@
 use holoscript_runtime::Board;
 use holoscript_scene::glam::DVec3;
 use holoscript_scene::{BoardSchema, Data, Key, Setting, Value};
+use holoscript_syntax::Dimension;
 use holoscript_weather::{Blackboard, Moment, Sky};
 
 /// The weather of one scope in this tick. The default is what is read where there is no hub.
@@ -48,11 +49,11 @@ struct Field {
 }
 
 macro_rules! fields {
-    ($($name:ident: $convert:expr, $doc:literal;)+) => {
+    ($($name:ident $(in $unit:ident)?: $convert:expr, $doc:literal;)+) => {
         static FIELDS: &[Field] = &[$(Field {
             name: stringify!($name),
             doc: $doc,
-            declare: |name, doc| Key::new(name, doc, &$convert(Blackboard::default().$name)),
+            declare: |name, doc| Key::new(name, doc, &$convert(Blackboard::default().$name))$(.unit(Dimension::$unit))?,
             read: |board| $convert(board.$name).to_value(),
         }),+];
     };
@@ -60,21 +61,21 @@ macro_rules! fields {
 
 fields! {
     kind: super::KindKey, "The kind in force. It changes as a blend starts.";
-    wind_vector: DVec3::from, "The wind in m/s, with gusts and `wind_physics_scale`.";
+    wind_vector in Speed: DVec3::from, "The wind, with gusts and `wind_physics_scale`.";
     precipitation: f64::from, "How hard it rains, snows or hails, from 0 to 1.";
     precipitation_type: (|falling: holoscript_weather::Precipitation| falling.name().to_owned()), "`none`, `rain`, `snow` or `hail`.";
-    temperature: f64::from, "In °C.";
+    temperature in Temperature: f64::from, "Of the air.";
     humidity: f64::from, "From 0 to 1.";
     sun_position: DVec3::from, "The direction of the sun. East is −Z and north is −X.";
     sun_intensity: f64::from, "From 0 at night to 1 at noon.";
     cloud_density: f64::from, "The share of the sky that cloud covers.";
-    cloud_altitude: f64::from, "The base of the cloud, in metres.";
+    cloud_altitude in Length: f64::from, "The base of the cloud.";
     fog_density: f64::from, "From 0 to 1.";
     time_of_day: f64::from, "In hours, from 0 up to 24.";
     is_night: bool::from, "Whether `sun_intensity` is under 0.1.";
     surface_wetness: f64::from, "From 0 to 1. Above 0.1 the ground is slippery.";
-    wind_speed: f64::from, "The length of `wind_vector`.";
-    visibility_range: f64::from, "How far one sees, in metres.";
+    wind_speed in Speed: f64::from, "The length of `wind_vector`.";
+    visibility_range in Length: f64::from, "How far one sees.";
     day: (|day: u64| day as f64), "Midnights since clock 0.";
 }
 

@@ -49,7 +49,7 @@ fn clipped(text: &str) -> String {
 }
 
 /// A world's text at the start of a line. GitHub reads `::` there as a command, however it is indented.
-fn opening(text: &str) -> String {
+pub(crate) fn opening(text: &str) -> String {
     let guard = if text.trim_start().starts_with("::") { "\\" } else { "" };
     format!("{guard}{}", safe(text))
 }
@@ -185,12 +185,12 @@ pub(crate) fn text(world: &World, ticks: u64, wall: Duration) -> String {
         .take(3)
         .map(|scope| &*scene.node(*scope.0).name)
         .collect();
-    let pace = if ticks > 0 {
+    let pace = if ticks > 0 && wall >= Duration::from_millis(10) {
         format!(", {} times real time", number(seconds / wall.as_secs_f64().max(1e-9)))
     } else {
         String::new()
     };
-    let (length, took) = (Clock::from_seconds(seconds), number(wall.as_secs_f64()));
+    let (length, took) = (Clock::from_seconds(seconds), number(wall.as_secs_f64().max(0.001)));
     let mut text = format!(
         "{BOLD}{}{BOLD:#} ran for {length} ({ticks} ticks) in {took} s{pace}.\n",
         opening(&clipped(&names.join(", ")))

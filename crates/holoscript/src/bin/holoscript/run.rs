@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -41,7 +41,7 @@ pub(crate) struct Args {
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
-    /// Write a line of JSON for each tick
+    /// Write a line of JSON for each tick, to a file or to `-`
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
     /// Send an event this long after the start, such as '5s:weather_set:{"type":"rain"}'
@@ -100,7 +100,7 @@ struct Run<'a> {
     ticks: u64,
     /// The last is next. Each has the tick after which it is sent.
     cues: Vec<(u64, &'a Cue)>,
-    trace: Option<(BufWriter<File>, Seen)>,
+    trace: Option<(BufWriter<Box<dyn Write>>, Seen)>,
     bar: ProgressBar,
     echoed: Seen,
 }
@@ -171,7 +171,7 @@ impl Run<'_> {
             .world
             .log()
             .since(seen.catch_up(&session.world).log)
-            .for_each(|line| self.bar.suspend(|| terminal::say(safe(line))));
+            .for_each(|line| self.bar.suspend(|| terminal::say(report::opening(line))));
         if self.args.watch && session.has_changed() {
             self.bar.suspend(|| match session.reload(session.world.clock()) {
                 Ok(()) => {
@@ -204,6 +204,14 @@ impl Run<'_> {
     }
 }
 
+fn open_trace(path: &Path) -> std::io::Result<Box<dyn Write>> {
+    Ok(if path == Path::new("-") {
+        Box::new(std::io::stdout())
+    } else {
+        Box::new(File::create(path)?)
+    })
+}
+
 pub(crate) fn run(args: &Args) -> Outcome {
     let is_stopped = terminal::interruption()?;
     let is_live = args.live || args.watch;
@@ -215,8 +223,8 @@ pub(crate) fn run(args: &Args) -> Outcome {
         || format!("cannot write {}", args.trace.as_deref().map(safe_path).unwrap_or_default());
     let trace = args
         .trace
-        .as_ref()
-        .map(File::create)
+        .as_deref()
+        .map(open_trace)
         .transpose()
         .into_diagnostic()
         .wrap_err_with(cannot_trace)?;
@@ -246,7 +254,11 @@ pub(crate) fn run(args: &Args) -> Outcome {
     );
     run.bar.finish_and_clear();
     let status = run.session.stop()?;
-    traced.into_diagnostic().wrap_err_with(cannot_trace)?;
+    let is_closed =
+        traced.as_ref().is_err_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe);
+    if !is_closed {
+        traced.into_diagnostic().wrap_err_with(cannot_trace)?;
+    }
     for (_, cue) in run.cues.iter().rev() {
         terminal::say(format!(
             "`{}` was not sent: the run ended before {}.",

@@ -130,7 +130,10 @@ pub(crate) enum Purpose {
     /// As `Run`, and live weather goes on being refreshed.
     Live,
     /// It uses a save only if `--state` names one, and never writes.
-    #[allow(dead_code, reason = "only the renderer's commands take pictures")]
+    #[cfg_attr(
+        not(feature = "render"),
+        expect(dead_code, reason = "only the renderer takes pictures")
+    )]
     Picture,
 }
 
@@ -148,6 +151,8 @@ pub(crate) struct Session<'a> {
     is_unsaved: bool,
     engine: Engine,
     disk: Disk,
+    /// The scene, if it came from standard input, which cannot be read again.
+    piped: Option<Scene>,
     /// The failures of `world` that have been shown.
     shown: usize,
     has_failed: bool,
@@ -163,6 +168,8 @@ impl<'a> Session<'a> {
     ) -> miette::Result<Option<Self>> {
         let (engine, disk) = (holoscript::engine(), Disk::default());
         let Some(scene) = load(&engine, &args.file, &disk)? else { return Ok(None) };
+        let piped = (purpose != Purpose::Run && files::is_standard_input(&args.file))
+            .then(|| scene.clone());
         let mut options = args.options(&scene, Clock::ZERO)?;
         files::start_threads(args.threads.and_then(|count| NonZeroUsize::new(count.into())))?;
 
@@ -204,6 +211,7 @@ impl<'a> Session<'a> {
             is_unsaved: false,
             engine,
             disk,
+            piped,
             shown: 0,
             has_failed: false,
         };
@@ -243,14 +251,22 @@ impl<'a> Session<'a> {
     /// Reads the world again and starts it at `clock`, with all that a save would keep of it.
     /// If it cannot run, the old world goes on, and the error is shown and also given as one line.
     pub(crate) fn reload(&mut self, clock: Clock) -> Result<(), String> {
-        self.disk = Disk::default();
+        let has_changed = std::mem::take(&mut self.disk).has_changed();
         let shown = |error: miette::Report| {
             let line = error.to_string();
             terminal::complain(error);
             line
         };
-        let scene = accept(check(&self.engine, &self.args.file, &self.disk).map_err(shown)?)
-            .map_err(|error| error.message)?;
+        let scene = match &self.piped {
+            Some(scene) => scene.clone(),
+            None => {
+                let mut checked =
+                    check(&self.engine, &self.args.file, &self.disk).map_err(shown)?;
+                // Moving the clock is no reason to show the same warnings again.
+                checked.diagnostics.retain(|diagnostic| has_changed || diagnostic.is_error());
+                accept(checked).map_err(|error| error.message)?
+            }
+        };
         let options = self.args.options(&scene, clock).map_err(shown)?;
         self.world.stop();
         self.show_failures();

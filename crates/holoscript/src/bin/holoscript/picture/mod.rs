@@ -61,6 +61,16 @@ impl Framing {
     }
 }
 
+/// Mesa asks Wayland which GPU to prefer, and where there is no desktop, as in a container, that prints
+/// an error which means nothing. This must be called before any thread starts.
+#[allow(unsafe_code, reason = "the driver can only be told through the environment")]
+fn quiet_driver() {
+    if std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: the process has one thread, so nothing else reads the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
 fn report(error: Error) -> miette::Report {
     match error.help() {
         Some(help) => miette!(help = help, "{error}"),

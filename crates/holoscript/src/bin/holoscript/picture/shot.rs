@@ -14,11 +14,16 @@ use crate::terminal::{self, safe_path};
 use crate::{Outcome, Status, files, sky, times};
 
 #[derive(clap::Args)]
+#[command(
+    mut_arg("fresh", |flag| flag.hide(true)),
+    mut_arg("no_persist", |flag| flag.hide(true)),
+    mut_arg("state", |flag| flag.help("Start from this save, which is only read"))
+)]
 pub(crate) struct Args {
     #[command(flatten)]
     start: session::Args,
     /// The PNG file to write. A series is numbered: storm-0001.png
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "PNG")]
     output: PathBuf,
     /// The clock to start at, `now`, or `next-strike`: the next ground bolt, at its brightest
     #[arg(long, value_name = "TIME", value_parser = When::parse)]
@@ -103,6 +108,7 @@ pub(crate) fn run(args: &Args) -> Outcome {
         (Some(When::Clock(clock)), None) => Some(clock),
         (_, after) => after,
     };
+    super::quiet_driver();
     // The driver starts while the world does.
     let renderer = std::thread::spawn(Renderer::new);
     let session = Session::start(&args.start, start, Purpose::Picture);

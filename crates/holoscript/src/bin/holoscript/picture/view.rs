@@ -68,6 +68,7 @@ impl Host for Viewed<'_> {
 }
 
 pub(crate) fn run(args: &Args) -> Outcome {
+    super::quiet_driver();
     let is_stopped = terminal::interruption()?;
     let Some(session) = Session::start(&args.start, args.at, Purpose::Live)? else {
         return Ok(Status::Failed);
