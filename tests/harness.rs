@@ -1,7 +1,8 @@
 //! What the tests share: the real binary, scratch folders, worlds from text, and the corpus.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
 
 use holoscript::glam::DVec3;
 use holoscript::{Checked, Clock, NoImports, Options, World};
@@ -223,4 +224,23 @@ pub(crate) fn assert_within(share: f64, actual: f64, expected: f64) {
         (actual / expected - 1.0).abs() <= share,
         "{actual} is not within {share} of {expected}"
     );
+}
+
+/// A process that does not outlive its test.
+pub(crate) struct Running(pub(crate) Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+#[track_caller]
+pub(crate) fn wait_for(what: &str, mut holds: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(100));
+    }
 }

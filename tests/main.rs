@@ -11,9 +11,15 @@ mod harness;
 mod hub;
 mod language;
 mod limits;
+#[cfg(unix)]
+mod live;
 mod live_weather;
 mod lsp;
 mod manual;
 mod physics;
+#[cfg(feature = "render")]
+mod pictures;
 mod saves;
 mod storms;
+#[cfg(all(feature = "render", target_os = "linux"))]
+mod window;

@@ -25,6 +25,16 @@ struct Extent {
 }
 
 impl Extent {
+    /// How far along a ray its surface is.
+    fn hit(&self, eye: DVec3, ray: DVec3) -> Option<f64> {
+        let inward = self.pose.orientation.inverse();
+        let (from, along, half) =
+            (inward * (eye - self.pose.position), inward * ray, self.pose.scale.abs() / 2.0 + 1e-3);
+        let (first, second) = ((-half - from) / along, (half - from) / along);
+        let (enters, leaves) = (first.min(second).max_element(), first.max(second).min_element());
+        (0.0 < leaves && enters <= leaves).then_some(if enters > 0.0 { enters } else { leaves })
+    }
+
     fn corners(&self) -> impl Iterator<Item = DVec3> {
         let corner = |index: u32| {
             DVec3::from([1, 2, 4].map(|bit| if index & bit == 0 { -0.5 } else { 0.5 }))
@@ -106,15 +116,24 @@ fn extents(world: &World) -> Vec<Extent> {
         .collect()
 }
 
-/// The corners of what a picture should hold. Floors count only if there is nothing else, and the few
-/// things that lie far from all the rest, such as a backdrop, do not count.
-fn subject(world: &World, around: Option<NodeId>) -> Vec<DVec3> {
+/// What a picture should hold. Floors count only if there is nothing else. What has fallen below them
+/// does not count, nor do the few things that lie far from all the rest, such as a backdrop.
+fn subject(world: &World, around: Option<NodeId>) -> Vec<Extent> {
     let mut extents = extents(world);
     extents.retain(|extent| {
         around.is_none_or(|around| world.scene().ancestors(extent.node).any(|node| node == around))
     });
-    if extents.iter().any(|extent| !extent.is_floor) {
-        extents.retain(|extent| !extent.is_floor);
+    let floor = extents
+        .iter()
+        .filter(|extent| extent.is_floor)
+        .map(|extent| extent.pose.position.y)
+        .reduce(f64::min);
+    let counts = |extent: &Extent| {
+        !extent.is_floor
+            && floor.is_none_or(|floor| extent.pose.position.y + extent.pose.scale.length() > floor)
+    };
+    if extents.iter().any(counts) {
+        extents.retain(counts);
     }
     if extents.len() >= 12 && grounds(world).next().is_none() {
         let middle =
@@ -126,6 +145,24 @@ fn subject(world: &World, around: Option<NodeId>) -> Vec<DVec3> {
         let most = 2.0 * reach(&extents[extents.len() * 3 / 4]);
         extents.retain(|extent| reach(extent) <= most);
     }
+    extents
+}
+
+/// The share of some things, out of a sample, whose middles no other hides from `eye`.
+fn share_in_sight(extents: &[Extent], eye: DVec3) -> f64 {
+    let sample: Vec<_> = extents.iter().step_by(extents.len().div_ceil(200).max(1)).collect();
+    let is_in_sight = |seen: &&&Extent| {
+        let (ray, distance) = (seen.pose.position - eye).normalize_and_length();
+        let hides = |other: &&Extent| {
+            other.node != seen.node && other.hit(eye, ray).is_some_and(|hit| hit < distance)
+        };
+        !sample.iter().any(hides)
+    };
+    sample.iter().filter(is_in_sight).count() as f64 / sample.len().max(1) as f64
+}
+
+/// The corners of some things, or with none, those of a little room around a node or the origin.
+fn corners(world: &World, extents: &[Extent], around: Option<NodeId>) -> Vec<DVec3> {
     let corners: Vec<_> =
         extents.iter().flat_map(Extent::corners).filter(|corner| corner.is_finite()).collect();
     let centre = around.map_or(DVec3::Y, |node| world.pose(node).position);
@@ -175,7 +212,8 @@ fn front(world: &World) -> Option<(Front, DVec3)> {
 /// A camera for a picture of this width over height: on one node and what is inside it, or else the
 /// world's own `camera`, or else on everything.
 pub fn frame_world(world: &World, around: Option<NodeId>, aspect: f64) -> Camera {
-    let mut points = subject(world, around);
+    let extents = subject(world, around);
+    let mut points = corners(world, &extents, around);
     let [low, high] = bounds(points.iter().copied()).unwrap_or_default();
     let (centre, size) = ((low + high) / 2.0, high - low);
     if around.is_none() {
@@ -189,14 +227,14 @@ pub fn frame_world(world: &World, around: Option<NodeId>, aspect: f64) -> Camera
         let room = (1.0 - size / 2.0).max(DVec3::ZERO).min(DVec3::splat(0.6));
         points.extend([low - room, high + room]);
     }
-    // Low enough to keep the sky in the picture, and higher over what lies flat.
-    let dip = if size.y * 4.0 < size.x.max(size.z) { 0.24 } else { 0.17 };
-    let mut camera = fit(
-        &points,
-        centre + DVec3::Y * 0.04 * size.length(),
-        DVec3::new(-0.35, -dip, -1.0),
-        aspect,
-    );
+    // Low enough to keep the sky in the picture, unless walls would then hide what is behind them.
+    let lowest = if size.y * 4.0 < size.x.max(size.z) { 0.24 } else { 0.17 };
+    let target = centre + DVec3::Y * 0.04 * size.length();
+    let cameras =
+        [lowest, 0.5, 0.85].map(|dip| fit(&points, target, DVec3::new(-0.35, -dip, -1.0), aspect));
+    let shares = cameras.map(|camera| share_in_sight(&extents, camera.eye));
+    let enough = 0.85 * shares.into_iter().fold(0.0, f64::max);
+    let mut camera = cameras[shares.iter().position(|&share| share >= enough).unwrap_or(0)];
     let under = weather_node(world)
         .map_or(f64::MIN, |node| world.surface_at(node, camera.eye.x, camera.eye.z));
     camera.eye.y = if under > 0.0 { camera.eye.y.max(under + 0.5) } else { camera.eye.y };
@@ -223,7 +261,8 @@ fn frame_storm(
         |point: DVec3| DVec3::from(front.to_local((point - origin).into())),
         |point: DVec3| origin + DVec3::from(front.to_world(point.into())),
     );
-    let [low, high] = bounds(subject(world, None).into_iter()).unwrap_or_default();
+    let [low, high] =
+        bounds(corners(world, &subject(world, None), None).into_iter()).unwrap_or_default();
     let (centre, radius) = (
         local((low + high) / 2.0).with_y(0.0),
         ((high - low).max_element() / 2.0).min(front.length / 2.0),
@@ -281,23 +320,10 @@ fn frame_storm(
 pub fn pick(world: &World, camera: &Camera, place: DVec2, aspect: f64) -> Option<NodeId> {
     let (ray, lands) =
         (camera.ray(place, aspect), grounds(world).map(|found| found.0).collect::<Vec<_>>());
-    let hits = extents(world).into_iter().filter_map(|Extent { node, pose, .. }| {
-        let inward = pose.orientation.inverse();
-        let (from, along, half) =
-            (inward * (camera.eye - pose.position), inward * ray, pose.scale.abs() / 2.0 + 1e-3);
-        let (first, second) = ((-half - from) / along, (half - from) / along);
-        let (enters, leaves) = (first.min(second).max_element(), first.max(second).min_element());
-        // The box of a terrain holds all that stands on it, so that comes first.
-        (0.0 < leaves && enters <= leaves).then_some((
-            node,
-            if lands.contains(&node) {
-                f64::MAX
-            } else if enters > 0.0 {
-                enters
-            } else {
-                leaves
-            },
-        ))
+    // The box of a terrain holds all that stands on it, so that comes first.
+    let hits = extents(world).into_iter().filter_map(|extent| {
+        let distance = extent.hit(camera.eye, ray)?;
+        Some((extent.node, if lands.contains(&extent.node) { f64::MAX } else { distance }))
     });
     hits.min_by(|a, b| a.1.total_cmp(&b.1)).map(|hit| hit.0)
 }

@@ -1,6 +1,7 @@
 //! Times the language server as an editor sees it: through the protocol, with the real binary.
 //!
-//! `cargo bench --bench editor -- [FOLDER]` times a made-up file of 1 MB, and the worlds in the folder.
+//! `cargo bench --bench editor -- [FOLDER]` times a made-up file of 1 MB, the worlds in the folder,
+//! and those joined into one file of 1 MB.
 #![allow(clippy::disallowed_methods, reason = "a benchmark reads files and the clock")]
 
 #[path = "../../../tests/lsp/client.rs"]
@@ -113,8 +114,19 @@ fn main() {
             times.measure(&mut client, &uri(path), &std::fs::read_to_string(path).unwrap(), 6);
         }
         times.print(&format!("{} files", worlds.len()));
+
+        let texts = worlds.iter().map(|path| std::fs::read_to_string(path).unwrap());
+        let mut sound = texts.filter(|text| holoscript::syntax::parse(text).diagnostics.is_empty());
+        let mut joined = String::new();
+        while let Some(text) = sound.next().filter(|_| joined.len() < 1_000_000) {
+            joined += &text;
+            joined.push('\n');
+        }
+        let mut times = Times::default();
+        times.measure(&mut client, "untitled:joined", &joined, 40);
+        times.print(&format!("{} kB real", joined.len() / 1000));
     }
     let mut times = Times::default();
     times.measure(&mut client, "untitled:large", &large_world(), 40);
-    times.print("1 MB");
+    times.print("1 MB dense");
 }

@@ -62,7 +62,7 @@ fn shafts(in: Screen) -> @location(0) vec4f {
     }
     let away = 1.0 - dot(ray_through(in.place), scene.sun.xyz);
     let open = sum.x / sum.y;
-    return vec4f(scene.rays_color.rgb * open * open * scene.rays.z * 0.5 / (1.0 + 11.0 * away), 0.0);
+    return vec4f(scene.rays_color.rgb, 0.6) * min(open * scene.rays.z * (1.6 - open) * 1.3 / (1.0 + 9.0 * away), 0.8);
 }
 
 struct Puff {

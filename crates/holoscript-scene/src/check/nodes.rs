@@ -283,6 +283,9 @@ impl<'a, 's> Builder<'a, 's> {
 
     /// Merges the uses of each trait, and checks them.
     fn traits(&mut self, written: Vec<TraitUse>, properties: &Map) -> Vec<TraitUse> {
+        if written.is_empty() {
+            return written;
+        }
         let mut merged = OrderedMap::<SmolStr, TraitUse>::default();
         for mut used in written {
             used.schema = self.registry.get(&used.name).cloned();

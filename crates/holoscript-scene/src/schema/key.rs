@@ -216,8 +216,12 @@ impl Key {
     }
 
     fn check_each(&self, kind: &Type, values: &[Value], site: &mut Site) -> Option<Data> {
-        let checked: Vec<_> = values.iter().map(|value| self.check_as(kind, value, site)).collect();
-        checked.into_iter().collect::<Option<_>>().map(Data::List)
+        let errors = site.errors();
+        let checked = values
+            .iter()
+            .map(|value| self.check_as(kind, value, site).unwrap_or_default())
+            .collect();
+        (site.errors() == errors).then_some(Data::List(checked))
     }
 
     fn wrong_type(&self, kind: &Type, value: &Value) -> Diagnostic {
@@ -320,7 +324,7 @@ impl Key {
 /// The three parts of `[x, y, z]`, `[x, y]` or `{ x, y, z }`. One that is left out is `fallback`'s.
 pub(crate) fn vector_parts(value: &Value, fallback: DVec3) -> Option<[Value; 3]> {
     let part = |axis: usize, given: Option<&Value>| {
-        given.cloned().unwrap_or(Value { span: value.span, ..fallback[axis].into() })
+        given.cloned().unwrap_or_else(|| Value { span: value.span, ..fallback[axis].into() })
     };
     let is_axes =
         |map: &Map| map.iter().all(|(key, _)| matches!(&**key, "x" | "y" | "z" | "X" | "Y" | "Z"));

@@ -141,8 +141,12 @@ settings! {
 }
 
 fn read_vector(value: &Value) -> Option<DVec3> {
-    let [x, y, z] = vector_parts(value, DVec3::ZERO)?;
-    Some(DVec3::new(x.as_number()?, y.as_number()?, z.as_number()?))
+    let read =
+        |[x, y, z]: &[Value; 3]| Some(DVec3::new(x.as_number()?, y.as_number()?, z.as_number()?));
+    match value.as_list().and_then(<[_]>::as_array) {
+        Some(parts) => read(parts),
+        None => read(&vector_parts(value, DVec3::ZERO)?),
+    }
 }
 
 impl<T: Setting> Setting for Option<T> {

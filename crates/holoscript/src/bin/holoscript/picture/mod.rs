@@ -48,7 +48,9 @@ impl Framing {
                     };
                     frame_world(world, Some(world.find(name).ok_or_else(unknown)?), aspect)
                 }
-                (Some((_, Ok(target))), _) => Camera { target, ..frame_world(world, None, aspect) },
+                (Some((_, Ok(target))), _) => {
+                    Camera::new(frame_world(world, None, aspect).eye, target)
+                }
                 // A little above its foot, so that the whole bolt shows from wherever the camera is put.
                 (None, Some(foot)) if self.camera.is_some() => {
                     Camera::new(foot, foot + DVec3::Y * 300.0)
