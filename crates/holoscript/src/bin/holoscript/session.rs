@@ -132,7 +132,7 @@ pub(crate) enum Purpose {
     /// It uses a save only if `--state` names one, and never writes.
     #[cfg_attr(
         not(feature = "render"),
-        expect(dead_code, reason = "only the renderer takes pictures")
+        allow(dead_code, reason = "only the renderer takes pictures")
     )]
     Picture,
 }
