@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods, reason = "tests read files and wait for processes")]
 
 mod bad_input;
+mod changing;
 mod commands;
 mod consumers;
 mod corpus;

@@ -101,6 +101,14 @@ impl<'a> Context<'a> {
         self.stage.surfaces.push((root, surface));
     }
 
+    /// While detaching, leaves a value for the host, or for the trait that attaches in this one's place.
+    /// Nothing is kept for a spawned node, of which there can be no end.
+    pub fn leave<T: Any>(&mut self, value: T) {
+        if !self.population.is_spawned(self.id) {
+            self.stage.left.insert((self.id, TypeId::of::<T>()), Box::new(value));
+        }
+    }
+
     /// Sets a node's transform. Traits that watch the node are not told.
     pub fn place(&mut self, node: NodeId, transform: Transform) {
         self.stage.scene.nodes[node.index()].transform = transform;

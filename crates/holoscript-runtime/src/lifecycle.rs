@@ -210,6 +210,18 @@ impl Simulation {
         self.stage.scene.nodes[node.index()].traits.retain(|used| used.name != name);
     }
 
+    /// A node of the source keeps its place in the scene, so a save can still ask how it ended.
+    fn keep_last_state(&mut self, machine: &Machine, node: NodeId) {
+        if !self.stage.population.is_spawned(node) {
+            let state = self.state(&machine.heap, node);
+            if !state.is_empty() {
+                let behaviour =
+                    self.stage.scene.nodes[node.index()].behaviour.get_or_insert_default();
+                std::sync::Arc::make_mut(behaviour).state = state;
+            }
+        }
+    }
+
     fn destroy(&mut self, machine: &mut Machine, node: NodeId) {
         let doomed = self.stage.subtree(node);
         let slots = doomed.iter().flat_map(|&node| self.schedule.of_node(node)).map(|(id, _)| id);
@@ -218,6 +230,7 @@ impl Simulation {
         }
         // Their `on_detach` may have spawned more inside them.
         for node in self.stage.subtree(node) {
+            self.keep_last_state(machine, node);
             self.forget_code(node);
             self.stage.bury(node);
         }

@@ -63,6 +63,8 @@ pub struct Stage {
     pub(crate) resources: OrderedMap<(NodeId, TypeId), Rc<dyn Any>>,
     /// Resources that are not yet in the schedule, each with its world.
     pub(crate) new_resources: Vec<(NodeId, Rc<RefCell<dyn Resource>>)>,
+    /// What traits on the source's nodes left behind when they detached.
+    pub(crate) left: OrderedMap<(NodeId, TypeId), Box<dyn Any>>,
     pub(crate) surfaces: Vec<(NodeId, Weak<RefCell<dyn Surface>>)>,
     pub(crate) population: Population,
     pub(crate) queue: VecDeque<Event>,
@@ -85,6 +87,7 @@ impl Stage {
             boards: Boards::default(),
             resources: OrderedMap::default(),
             new_resources: Vec::new(),
+            left: OrderedMap::default(),
             surfaces: Vec::new(),
             population: Population::new(&scene),
             queue: VecDeque::new(),
@@ -171,6 +174,16 @@ impl Stage {
             &B::name().into(),
         ))))
         .read(look)
+    }
+
+    /// What a trait on a node has left behind: see [`Context::leave`](crate::Context::leave).
+    pub fn left<T: Any>(&self, node: NodeId) -> Option<&T> {
+        self.left.get(&(node, TypeId::of::<T>()))?.downcast_ref()
+    }
+
+    /// Whether a node has been destroyed.
+    pub fn is_gone(&self, node: NodeId) -> bool {
+        self.status[node.index()].life == Life::Gone
     }
 
     /// What handlers have printed.

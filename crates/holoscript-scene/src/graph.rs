@@ -194,6 +194,10 @@ pub struct Test {
     pub routine: Arc<Routine>,
 }
 
+/// For each name, the body that each template of that name was written in, and its index in
+/// [`Scene::templates`].
+pub(crate) type TemplatePlaces = OrderedMap<SmolStr, Vec<(Span, usize)>>;
+
 /// Everything that a file and its imports declare.
 #[derive(Clone, Debug)]
 pub struct Scene {
@@ -208,6 +212,7 @@ pub struct Scene {
     /// If any code calls `spawn`, the nodes of each template. Their ids count from the template's
     /// root, which stands in for the scope that they will be spawned in.
     pub templates: OrderedMap<SmolStr, Vec<Node>>,
+    pub(crate) template_places: TemplatePlaces,
     /// The tests.
     pub tests: Vec<Test>,
     /// What this runtime does not act on, and how often each occurs: a trait by its name, a block as
@@ -219,6 +224,15 @@ impl Scene {
     /// A node.
     pub fn node(&self, id: NodeId) -> &Node {
         &self.nodes[id.index()]
+    }
+
+    /// The nodes of the template that a `spawn` at `place` means: the one in the nearest body around
+    /// it, or else the last of that name.
+    pub fn template(&self, name: &str, place: Span) -> Option<&[Node]> {
+        let all = self.template_places.get(name)?;
+        let nearest =
+            all.iter().filter(|found| found.0.contains(place)).max_by_key(|found| found.0.start);
+        Some(self.templates.get_index(nearest.or(all.last())?.1)?.1)
     }
 
     /// Every node with its id.

@@ -24,7 +24,7 @@ impl Severity {
     }
 }
 
-/// A kind of mistake. Define one with [`codes!`](crate::codes).
+/// A kind of mistake. Define one with [`codes!`](macro@crate::codes).
 #[derive(Debug, PartialEq, Eq)]
 pub struct Code {
     /// The stable name, such as `unknown-template`.

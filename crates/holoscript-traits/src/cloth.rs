@@ -131,7 +131,7 @@ impl Trait for Cloth {
     fn attach(config: ClothConfig, cx: &mut Context) -> Result<Self, String> {
         let (look, mut pose) = (cx.node().look, cx.pose(cx.id()));
         let is_plane = look.shape == Some(Shape::Plane);
-        let is_flat = is_plane && !look.is_upright && pose.scale.z != 1.0;
+        let is_flat = is_plane && !look.is_upright;
         let (scale, own) =
             (pose.scale.abs(), if is_plane { look.size } else { DVec3::new(1.5, 1.0, 1.0) });
         let (up_scale, up) = if is_flat { (scale.z, own.z) } else { (scale.y, own.y) };

@@ -32,6 +32,17 @@ config! {
     }
 }
 
+/// What erosion has done to a ground. A detached `@erosion` leaves one on its node.
+#[derive(Clone, Debug)]
+pub struct Wear {
+    /// The [identity](TerrainConfig::identity) of the ground.
+    pub ground: String,
+    /// How far each height is from the one that the seed gave.
+    pub change: Vec<f32>,
+    /// How long it has eroded, over all runs.
+    pub simulated: Clock,
+}
+
 /// `@erosion`.
 pub struct Erosion {
     claim: Claim,
@@ -58,6 +69,12 @@ impl Erosion {
     /// How long it has eroded, over all runs.
     pub fn simulated(&self) -> Clock {
         self.simulated
+    }
+
+    /// What it has done so far.
+    pub fn wear(&self) -> Wear {
+        let change = self.solver().map(|solver| solver.height_change()).unwrap_or_default();
+        Wear { ground: self.ground().config.identity(), change, simulated: self.simulated }
     }
 
     /// Takes up erosion that has gone on for `simulated`: `change` is how far each height is from the
@@ -118,13 +135,22 @@ impl Trait for Erosion {
             sea_level: ground.has_sea().then_some(0.0),
             manual: None,
         };
+        let earlier = cx
+            .left::<Wear>(cx.id())
+            .filter(|wear| wear.ground == ground.config.identity())
+            .cloned();
         ground.land = Land::Eroding(Box::new(solver::Erosion::new(
-            ground.terrain().clone(),
+            if earlier.is_some() { ground.config.generate() } else { ground.terrain().clone() },
             &settings,
             crate::width(cx),
         )));
         drop(ground);
-        Ok(Self { claim, weather: cx.reader()?, simulated: Clock::ZERO, updated: cx.clock() })
+        let mut erosion =
+            Self { claim, weather: cx.reader()?, simulated: Clock::ZERO, updated: cx.clock() };
+        if let Some(wear) = earlier {
+            erosion.resume(&wear.change, wear.simulated).map_err(|misfit| misfit.to_string())?;
+        }
+        Ok(erosion)
     }
 
     fn update(&mut self, cx: &mut Context) {
@@ -141,6 +167,7 @@ impl Trait for Erosion {
     }
 
     fn detach(&mut self, cx: &mut Context) {
+        cx.leave(self.wear());
         self.claim.release(cx);
     }
 

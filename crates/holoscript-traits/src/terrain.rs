@@ -38,6 +38,12 @@ config! {
 }
 
 impl TerrainConfig {
+    /// Text that is the same for two sets of keys just when they give the same ground.
+    pub fn identity(&self) -> String {
+        let Self { size, height, resolution, shape, seed } = self;
+        format!("{size} {height} {resolution} {} {seed}", shape.name())
+    }
+
     /// The keys of the `@terrain` on a trait's node, or the defaults if `@erosion` implies it.
     fn of_node(cx: &Context) -> Self {
         cx.node()
@@ -45,7 +51,7 @@ impl TerrainConfig {
             .map_or_else(|| Self::from_keys(&Map::default()), |used| used.config())
     }
 
-    fn generate(&self) -> solver::Terrain {
+    pub(crate) fn generate(&self) -> solver::Terrain {
         let shape = match self.shape {
             Landform::Hills => solver::Landform::Hills,
             Landform::Mountains => solver::Landform::Mountains,
@@ -111,7 +117,7 @@ impl Ground {
     }
 
     /// The height of the land in the world, under water or not.
-    pub fn land_at(&self, x: f64, z: f64) -> Option<f64> {
+    pub(crate) fn land_at(&self, x: f64, z: f64) -> Option<f64> {
         Some(
             self.origin.y
                 + f64::from(
@@ -168,8 +174,13 @@ impl Trait for Terrain {
             })
     }
 
-    fn attach(_: TerrainConfig, cx: &mut Context) -> Result<Self, String> {
-        Ground::claim(cx).map(Self)
+    fn attach(config: TerrainConfig, cx: &mut Context) -> Result<Self, String> {
+        let claim = Ground::claim(cx)?;
+        if claim.ground.borrow().config.identity() != config.identity() {
+            claim.release(cx);
+            return Err("its node's `@erosion` is wearing other ground; detach that first".into());
+        }
+        Ok(Self(claim))
     }
 
     fn detach(&mut self, cx: &mut Context) {

@@ -1,7 +1,7 @@
 //! `spawn`, `destroy`, `attach` and `detach`. Each checks what it is given at once, so that a mistake
 //! points at its call, and takes effect at the end of the tick.
 
-use holoscript_scene::{Look, Map, Node, NodeId, Role, Shape, Site, TraitUse, Transform};
+use holoscript_scene::{Entry, Look, Map, Node, NodeId, Role, Shape, Site, TraitUse, Transform};
 use holoscript_scene::{catalogue, near_misses, snake_case};
 use holoscript_script::{Failure, Record, Result, Value};
 use holoscript_syntax::{Diagnostic, Span};
@@ -64,7 +64,7 @@ impl Invocation<'_> {
     }
 
     /// A use of a trait, under its own name and with its keys checked.
-    fn trait_use(&self, name: &str, keys: Value) -> Result<TraitUse> {
+    fn trait_use(&self, node: NodeId, name: &str, keys: Value) -> Result<TraitUse> {
         let (scene, span) = (&self.simulation.stage.scene, self.machine.place());
         let name = snake_case(name.trim_start_matches('@'));
         self.entries(keys)?;
@@ -83,6 +83,7 @@ impl Invocation<'_> {
                 .fold(failure, |failure, meant| failure.help(format!("did you mean `{meant}`?"))));
         };
         let mut site = Site::new(&scene.sources);
+        let keys = schema.with_node_keys(&keys, &scene.node(node).properties, &scene.sources);
         let keys = schema.check(&keys, span, &mut site);
         schema.check_conflicts(&keys, span, &mut site);
         match site.diagnostics.into_iter().find(Diagnostic::is_error) {
@@ -99,7 +100,7 @@ impl Invocation<'_> {
 pub(super) fn attach(call: &mut Invocation) -> Result<Value> {
     let node = call.target()?;
     for (name, keys) in call.traits()? {
-        call.request(Change::Attach(node, Box::new(call.trait_use(&name, keys)?)))?;
+        call.request(Change::Attach(node, Box::new(call.trait_use(node, &name, keys)?)))?;
     }
     Ok(Value::NULL)
 }
@@ -187,9 +188,8 @@ pub(super) fn spawn(call: &mut Invocation) -> Result<Value> {
     let (scene, template) =
         (&call.simulation.stage.scene, template.unwrap_or_else(|| "object".into()));
     let nodes = scene
-        .templates
-        .get(&template)
-        .cloned()
+        .template(&template, call.machine.place())
+        .map(<[_]>::to_vec)
         .or_else(|| Some(vec![plain(&template, call.machine.place())?]));
     let nodes =
         nodes.ok_or_else(|| Failure::new(format!("there is no template `{template:.80}`")))?;
@@ -209,7 +209,7 @@ pub(super) fn spawn(call: &mut Invocation) -> Result<Value> {
 /// Gives a spawned node one entry of the properties that it was spawned with.
 fn configure(call: &mut Invocation, node: NodeId, name: &str, value: Value) -> Result<()> {
     if name.starts_with('@') {
-        let used = call.trait_use(name, value)?;
+        let used = call.trait_use(node, name, value)?;
         let traits = &mut call.simulation.stage.scene.nodes[node.index()].traits;
         match traits.iter_mut().find(|known| known.name == used.name) {
             Some(known) => known.keys.merge(&used.keys),
@@ -224,6 +224,36 @@ fn configure(call: &mut Invocation, node: NodeId, name: &str, value: Value) -> R
             .into_iter()
             .try_for_each(|(_, key, value)| call.machine.heap.insert(state, key, value));
     }
+    offer_to_traits(call, node, name, value)?;
     let key = call.machine.heap.symbol(name);
     call.simulation.set_member(&mut call.machine.heap, node, key, value)
+}
+
+/// A property that a node is spawned with is a key of its traits, as it would be in the source: unless
+/// the trait was itself given that key.
+fn offer_to_traits(call: &mut Invocation, node: NodeId, name: &str, value: Value) -> Result<()> {
+    if call.simulation.stage.scene.node(node).traits.iter().all(|used| used.schema.is_none()) {
+        return Ok(());
+    }
+    let offered =
+        Map::from_iter([(name, call.simulation.export_paying(&call.machine.heap, value)?)]);
+    let scene = &mut call.simulation.stage.scene;
+    let Node { traits, properties, .. } = &mut scene.nodes[node.index()];
+    for used in traits {
+        let Some(schema) = &used.schema else { continue };
+        let is_from_node =
+            |taken: &Entry| properties.iter().any(|(_, own)| own.key_span == taken.key_span);
+        for (name, entry) in schema.with_node_keys(&Map::default(), &offered, &scene.sources).iter()
+        {
+            let checked = schema
+                .key(name)
+                .and_then(|key| key.check(&entry.value, &mut Site::new(&scene.sources)));
+            if let Some(checked) =
+                checked.filter(|_| used.keys.entry(name).is_none_or(is_from_node))
+            {
+                used.keys.set(name, checked);
+            }
+        }
+    }
+    Ok(())
 }

@@ -34,7 +34,11 @@ use self::names::NameCheck;
 use self::nodes::Builder;
 pub use self::routines::emitted;
 use self::templates::Templates;
-use crate::{Behaviour, MAX_NODES, Node, OrderedMap, Registry, Role, Routine, Scene, Shape, Site};
+use crate::graph::TemplatePlaces;
+use crate::{
+    Behaviour, MAX_NODES, Node, OrderedMap, Registry, Role, Routine, Scene, Shape, Site, codes,
+    indexed_name,
+};
 
 /// The keys that mean something on any node, each with its doc.
 pub static NODE_KEYS: &[(&str, &str)] = &[
@@ -141,20 +145,7 @@ pub fn check_tree(
         .iter()
         .flat_map(|routine| &routine.uses)
         .any(|used| used.name.text == "spawn");
-    let mut room = MAX_NODES;
-    let mut spare = OrderedMap::<SmolStr, Vec<Node>>::default();
-    for (name, definition, _) in templates
-        .iter()
-        .filter(|(_, definition, is_used)| (spawns || !is_used) && definition.kind == "template")
-    {
-        let Some(left) = room.checked_sub(definition.extent.0) else { continue };
-        room = left;
-        builder.siblings(
-            vec![Rc::new(Definition { kind: "object".into(), ..Definition::clone(definition) })],
-            None,
-        );
-        spare.insert(name.text.clone(), std::mem::take(&mut builder.nodes));
-    }
+    let (spare, template_places) = build_templates(&mut builder, spawns);
 
     let (spawnable, unused) =
         if spawns { (spare, OrderedMap::default()) } else { (OrderedMap::default(), spare) };
@@ -165,6 +156,7 @@ pub fn check_tree(
         nodes,
         scopes,
         templates: spawnable,
+        template_places,
         tests,
         not_simulated,
     };
@@ -183,10 +175,44 @@ pub fn check_tree(
         scene,
         diagnostics,
         references,
-        templates: templates.iter().map(|found| found.0.clone()).collect(),
+        templates: templates.iter().map(|found| found.0.name.clone()).collect(),
         unused_templates: unused,
         routines: declarations.routines,
     }
+}
+
+/// Builds the templates that nothing uses, so that they are checked, or all of them if code `spawns`.
+/// Gives their nodes, and where those of each name were written.
+fn build_templates(
+    builder: &mut Builder,
+    spawns: bool,
+) -> (OrderedMap<SmolStr, Vec<Node>>, TemplatePlaces) {
+    let (mut built, mut places, mut room) =
+        (OrderedMap::default(), OrderedMap::<_, Vec<_>>::default(), MAX_NODES);
+    for (template, definition) in builder.templates.iter() {
+        let is_wanted = (spawns || !template.is_used) && definition.kind == "template";
+        let Some(left) = room.checked_sub(definition.extent.0).filter(|_| is_wanted) else {
+            continue;
+        };
+        room = left;
+        builder.siblings(
+            vec![Rc::new(Definition { kind: "object".into(), ..Definition::clone(definition) })],
+            None,
+        );
+        for test in std::mem::take(&mut builder.tests).iter().filter(|_| !template.is_used) {
+            let warning = codes::NO_EFFECT.at(
+                test.routine.name_span,
+                "this test never runs, since no node of the source uses its template",
+            );
+            builder.site.diagnostics.push(warning.help("move it into the world"));
+        }
+        let name = &template.name.text;
+        let key =
+            if built.contains_key(name) { indexed_name(name, built.len()) } else { name.clone() };
+        let (index, _) = built.insert_full(key, std::mem::take(&mut builder.nodes));
+        places.entry(name.clone()).or_default().push((template.around, index));
+    }
+    (built, places)
 }
 
 /// The worlds of a file. What stands outside its one world belongs to that world. With several, they

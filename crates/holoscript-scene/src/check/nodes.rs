@@ -313,13 +313,7 @@ impl<'a, 's> Builder<'a, 's> {
                 values.iter().for_each(|value| self.unkeyed(schema, value));
                 given.retain(|key, _| key != POSITIONAL);
             }
-            let mut keys = self.keys_of_node(schema, properties);
-            keys.retain(|name, _| {
-                given
-                    .iter()
-                    .all(|(written, _)| schema.key(written).is_none_or(|key| key.name != *name))
-            });
-            keys.merge(&given);
+            let keys = schema.with_node_keys(&given, properties, self.site.sources);
             used.keys = schema.check(&keys, used.span, self.site);
         }
         self.count_loads_once(&mut traits);
@@ -335,25 +329,6 @@ impl<'a, 's> Builder<'a, 's> {
             let unloaded = || Arc::new(TraitSchema::clone(schema).load(|_| None));
             *schema = Arc::clone(self.unloaded.entry(used.name.clone()).or_insert_with(unloaded));
         }
-    }
-
-    /// The node's properties that fit a key of the trait, as `mass` or as `cloth_mass`.
-    fn keys_of_node(&self, schema: &TraitSchema, properties: &Map) -> Map {
-        let mut keys = Map::default();
-        for (written, entry) in properties.iter() {
-            let name = spelt(written);
-            let name = name
-                .strip_prefix(&*schema.name)
-                .and_then(|rest| rest.strip_prefix('_'))
-                .filter(|rest| schema.key(rest).is_some())
-                .unwrap_or(&name);
-            let Some(key) = schema.key(name) else { continue };
-            let mut trial = Site::new(self.site.sources);
-            if key.check(&entry.value, &mut trial).is_some() && trial.diagnostics.is_empty() {
-                keys.insert(key.name.clone(), entry.clone());
-            }
-        }
-        keys
     }
 
     /// Something in a simulated trait that is not `key: value`.

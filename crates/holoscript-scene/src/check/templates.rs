@@ -20,9 +20,9 @@ const MAX_COPIED: usize = 5_000_000;
 pub(super) struct Template {
     pub(super) name: Name,
     /// The body that it was written in.
-    around: Span,
+    pub(super) around: Span,
     stage: Stage,
-    is_used: bool,
+    pub(super) is_used: bool,
 }
 
 enum Stage {
@@ -101,10 +101,10 @@ impl<'a> Templates<'a> {
         (0..self.all.len()).for_each(|index| drop(self.expanded(index, site)));
     }
 
-    /// Every template, with whether anything uses it.
-    pub(super) fn iter(&self) -> impl Iterator<Item = (&Name, &Rc<Definition>, bool)> {
+    /// Every template, with what it expands to.
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&Template, &Rc<Definition>)> {
         self.all.iter().filter_map(|template| match &template.stage {
-            Stage::Expanded(definition) => Some((&template.name, definition, template.is_used)),
+            Stage::Expanded(definition) => Some((template, definition)),
             _ => None,
         })
     }

@@ -7,7 +7,7 @@ mod site;
 
 use std::sync::Arc;
 
-use holoscript_syntax::{Diagnostic, Span};
+use holoscript_syntax::{Diagnostic, Sources, Span};
 use smol_str::SmolStr;
 
 pub(crate) use self::key::vector_parts;
@@ -303,6 +303,30 @@ impl TraitSchema {
                 None => seen.push((name, entry.key_span)),
             }
         }
+    }
+
+    /// The keys that it is given, and for each that it is not, the node's property of that name, as
+    /// `mass` or as `cloth_mass`, if the value fits.
+    pub fn with_node_keys(&self, given: &Map, properties: &Map, sources: &Sources) -> Map {
+        let mut keys = Map::default();
+        for (written, entry) in properties.iter() {
+            let name = spelt(written);
+            let short =
+                name.strip_prefix(&*self.name).and_then(|rest| self.key(rest.strip_prefix('_')?));
+            let Some(key) = short.or_else(|| self.key(&name)) else { continue };
+            let is_given = |(written, _): (&SmolStr, _)| {
+                self.key(written).is_some_and(|other| other.name == key.name)
+            };
+            let mut trial = Site::new(sources);
+            if !given.iter().any(is_given)
+                && key.check(&entry.value, &mut trial).is_some()
+                && trial.diagnostics.is_empty()
+            {
+                keys.insert(key.name.clone(), entry.clone());
+            }
+        }
+        keys.merge(given);
+        keys
     }
 
     /// Reports checked keys that are at odds, for a use at `span`.

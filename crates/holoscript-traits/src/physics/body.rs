@@ -71,12 +71,16 @@ impl Parts {
             .unwrap_or(FRICTION)
     }
 
+    /// The factor on the gravity that it feels.
+    pub(super) fn gravity_scale(&self) -> f64 {
+        self.physics.as_ref().filter(|keys| keys.use_gravity).map_or(0.0, |keys| keys.gravity_scale)
+    }
+
     pub(super) fn rigid_body(&self) -> RigidBodyBuilder {
         match (self.motion(), &self.physics) {
             (Motion::Dynamic, Some(keys)) => RigidBodyBuilder::dynamic()
                 .linear_damping(keys.linear_damping as f32)
                 .angular_damping(keys.angular_damping as f32)
-                .gravity_scale(if keys.use_gravity { keys.gravity_scale as f32 } else { 0.0 })
                 .ccd_enabled(true),
             (Motion::Kinematic, _) => RigidBodyBuilder::kinematic_position_based(),
             _ => RigidBodyBuilder::fixed(),
@@ -130,6 +134,10 @@ pub(super) struct Built {
     /// Its own, or that of the dynamic ancestor which carries it.
     pub(super) body: RigidBodyHandle,
     pub(super) is_carried: bool,
+    /// Its node lies inside one that forces move.
+    pub(super) is_nested: bool,
+    /// Of its own `environment`, in m/s².
+    pub(super) gravity: DVec3,
     pub(super) collider: ColliderHandle,
     /// The version of the ground that the collider has.
     pub(super) ground_version: u64,

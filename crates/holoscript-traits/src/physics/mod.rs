@@ -1,5 +1,5 @@
 //! `@physics`, `@collidable`, `@static`, `@kinematic` and `@trigger`. Those on one node together make
-//! one body in the world's [`Space`].
+//! one body in the world's one physics space.
 
 mod body;
 mod contacts;

@@ -148,7 +148,7 @@ impl Trait for WeatherHub {
             .options()
             .input::<ForcedChanges>()
             .and_then(|changes| changes.0.get(&cx.node().scope));
-        for forced in earlier.into_iter().flatten() {
+        for forced in cx.left::<Vec<Forced>>(cx.id()).or(earlier).into_iter().flatten() {
             sky.force(forced.at, forced.change).map_err(|refusal| refusal.to_string())?;
         }
         let board = cx.writer(Weather { sky: Some(sky), ..Weather::default() })?;
@@ -174,13 +174,18 @@ impl Trait for WeatherHub {
         }
     }
 
+    fn detach(&mut self, cx: &mut Context) {
+        let forced = self.weather().sky().map(|sky| sky.forced().copied().collect::<Vec<_>>());
+        cx.leave(forced.unwrap_or_default());
+    }
+
     fn event(&mut self, event: &Event, cx: &mut Context) -> Result<(), String> {
         let data = &event.data.as_map().cloned().unwrap_or_default();
         let change = match &*event.name {
             "round_start" => {
                 Change::Round { round: RoundStart::from_keys(data).round.cast_unsigned() }
             }
-            _ if !cx.serves(event.source) => return Ok(()),
+            _ if !(event.is_addressed() || cx.serves(event.source)) => return Ok(()),
             "weather_set" => Change::Set { kind: SetKind::from_keys(data).r#type.0 },
             "weather_set_immediate" => {
                 Change::SetImmediate { kind: SetKind::from_keys(data).r#type.0 }

@@ -32,9 +32,8 @@ use std::sync::Arc;
 
 use holoscript_scene::OrderedMap;
 use holoscript_store::{Digest, Key, Relief, Save};
-use holoscript_traits::erosion::Erosion;
+use holoscript_traits::erosion::{Erosion, Wear};
 use holoscript_traits::persistent::Persistent;
-use holoscript_traits::terrain::TerrainConfig;
 use holoscript_traits::weather::ForcedChanges;
 
 pub use self::peer::Peer;
@@ -117,14 +116,13 @@ impl Recorder {
             hub.capture(world, &mut saves[side(hub.node)]);
         }
         for (node, path) in &self.terrains {
-            if let Some(erosion) = world.get::<Erosion>(*node)
-                && let Some(relief) = relief_of(erosion)
-            {
-                saves[side(*node)].add_relief(terrain_key(path, erosion), &relief);
+            let wear = world.get::<Erosion>(*node).map(Erosion::wear);
+            if let Some(wear) = wear.or_else(|| world.left(*node).cloned()) {
+                saves[side(*node)].add_relief(terrain_key(path, &wear.ground), &relief_of(wear));
             }
         }
         for (path, kept) in &mut self.kept {
-            if world.get::<Persistent>(kept.node).is_some() {
+            if world.get::<Persistent>(kept.node).is_some() || world.is_gone(kept.node) {
                 kept.capture(path, world, &mut saves[side(kept.node)]);
             }
         }
@@ -166,9 +164,11 @@ impl Recorder {
     fn absorb_terrains(&self, world: &mut World, save: &Save) {
         for (node, path) in &self.terrains {
             world.with::<Erosion, _>(*node, |erosion, _| {
-                let relief = save.relief(&terrain_key(path, erosion))?;
+                let relief =
+                    save.relief(&terrain_key(path, &erosion.ground().config.identity()))?;
                 // The heights break a tie, so that peers in step settle on one terrain.
-                let wins = relief.simulated >= erosion.simulated() && *relief > relief_of(erosion)?;
+                let wins =
+                    relief.simulated >= erosion.simulated() && *relief > relief_of(erosion.wear());
                 // One that does not fit lies unused, like any entry that does not match.
                 wins.then(|| erosion.resume(&relief.rise, relief.simulated))
             });
@@ -176,12 +176,10 @@ impl Recorder {
     }
 }
 
-fn relief_of(erosion: &Erosion) -> Option<Relief> {
-    Some(Relief { simulated: erosion.simulated(), rise: erosion.solver()?.height_change().into() })
+fn relief_of(wear: Wear) -> Relief {
+    Relief { simulated: wear.simulated, rise: wear.change.into() }
 }
 
-fn terrain_key(path: &Arc<str>, erosion: &Erosion) -> Key {
-    let TerrainConfig { size, height, resolution, shape, seed } = &erosion.ground().config;
-    let digest = Digest::of(&format!("{size} {height} {resolution} {} {seed}", shape.name()));
-    Key { path: path.clone(), digest }
+fn terrain_key(path: &Arc<str>, ground: &str) -> Key {
+    Key { path: path.clone(), digest: Digest::of(ground) }
 }

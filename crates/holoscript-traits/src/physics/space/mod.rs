@@ -1,27 +1,22 @@
-//! The one physics world of a world, kept in step with its nodes.
+//! The one physics world of a world, and the bodies that its nodes' traits build in it.
+
+mod tick;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use holoscript_runtime::{Context, Reader, Resource};
+use holoscript_runtime::{Context, Reader};
 use holoscript_scene::glam::{DQuat, DVec3};
-use holoscript_scene::{Data, NodeId, OrderedMap, priority};
+use holoscript_scene::{Data, NodeId, OrderedMap, Value};
 use rapier3d::prelude::*;
 
 use super::Motion;
-use super::body::{Body, Built, Parts, blow, resist_rolling};
-use super::contacts::{Touch, Touches, Wetness, node_of, tag};
-use super::form::{Form, Outline, Solid, ground_collider};
+use super::body::{Body, Built, Parts};
+use super::contacts::{Touch, Wetness, node_of, tag};
+use super::form::{Form, Outline, Solid};
 use crate::terrain::Ground;
 use crate::weather::Weather;
-
-/// The longest step that the solver takes, in seconds.
-const LONGEST_STEP: f64 = 1.0 / 59.0;
-/// A body this many metres under everything else has fallen out of the world.
-const ABYSS: f64 = 500.0;
-/// The seconds between one copy of eroding ground into its collider and the next.
-const GROUND_REFRESH: f64 = 2.0;
 
 pub(crate) struct Space {
     world: PhysicsWorld,
@@ -39,6 +34,10 @@ pub(crate) struct Space {
     /// For each scope that has a body.
     weather: OrderedMap<NodeId, Reader<Weather>>,
     wetness: Wetness,
+    /// Kinematic bodies that have been given a velocity.
+    driven: BTreeSet<NodeId>,
+    /// Events for contacts that were broken by a change of traits, each with its node.
+    parted: Vec<(NodeId, &'static str, Value)>,
     /// Steps to take even if nothing is dynamic, since something was added or moved.
     unsettled: u8,
     lowest: f64,
@@ -59,6 +58,8 @@ impl Space {
             followers: BTreeSet::new(),
             weather: OrderedMap::default(),
             wetness: Wetness::default(),
+            driven: BTreeSet::new(),
+            parted: Vec::new(),
             unsettled: 0,
             lowest: f64::INFINITY,
             until_ground_refresh: 0.0,
@@ -68,15 +69,15 @@ impl Space {
     /// The space of a trait's world, ready for a body in the trait's scope.
     pub(crate) fn join(cx: &mut Context) -> Result<Rc<RefCell<Self>>, String> {
         let (space, scope) = (cx.resource(|cx| Self::new(cx)), cx.node().scope);
-        if !space.borrow().weather.contains_key(&scope) {
-            space.borrow_mut().weather.insert(scope, cx.reader()?);
-        }
+        // Anew each time, since a scope's id may once have been another's.
+        space.borrow_mut().weather.insert(scope, cx.reader()?);
         Ok(space)
     }
 
     /// Changes what a trait's node asks for. Its body is built anew in the next tick.
     pub(crate) fn edit(&mut self, cx: &mut Context, change: impl FnOnce(&mut Parts)) {
         let (node, scope) = (cx.id(), cx.node().scope);
+        self.part(node, cx);
         let body = self.bodies.entry(node).or_insert_with(|| Body {
             parts: Parts::default(),
             scope,
@@ -115,12 +116,19 @@ impl Space {
 
     pub(super) fn velocity(&self, node: NodeId) -> DVec3 {
         let given = || self.bodies.get(&node).map_or(DVec3::ZERO, |body| body.velocity);
-        self.rigid_body(node).map_or_else(given, |body| body.linvel().as_dvec3())
+        self.rigid_body(node)
+            .filter(|_| !self.driven.contains(&node))
+            .map_or_else(given, |body| body.linvel().as_dvec3())
     }
 
     pub(super) fn set_velocity(&mut self, node: NodeId, velocity: DVec3) {
         let Some(body) = self.bodies.get_mut(&node) else { return };
         body.velocity = velocity;
+        if body.parts.motion() == Motion::Kinematic && velocity != DVec3::ZERO {
+            self.driven.insert(node);
+        } else {
+            self.driven.remove(&node);
+        }
         if let Some(rigid) = body
             .built
             .filter(|built| !built.is_carried)
@@ -245,6 +253,7 @@ impl Space {
         }
         if body.parts.is_empty() {
             self.bodies.remove(&node);
+            self.driven.remove(&node);
         }
         self.dynamic.remove(&node);
         self.grounded.remove(&node);
@@ -260,10 +269,11 @@ impl Space {
             Vector::ZERO
         });
         let collider = parts.collider(&form).user_data(tag(node, *scope));
-        let carrier = cx
-            .scene()
-            .ancestors(node)
-            .find(|ancestor| motion != Motion::Dynamic && self.dynamic.contains(ancestor));
+        let outer = cx.scene().ancestors(node).find(|ancestor| self.dynamic.contains(ancestor));
+        let (carrier, gravity) = (outer.filter(|_| motion != Motion::Dynamic), cx.gravity(node));
+        // Any other gravity than the world's is applied as a force.
+        let gravity_scale =
+            if gravity.as_vec3() == self.world.gravity { parts.gravity_scale() } else { 0.0 };
         let (body, offset) = match carrier.and_then(|carrier| self.bodies[&carrier].built) {
             Some(built) => {
                 (built.body, self.world.bodies[built.body].position().inverse() * place * offset)
@@ -273,7 +283,12 @@ impl Space {
                     if motion == Motion::Dynamic { velocity.as_vec3() } else { Vector::ZERO };
                 (
                     self.world.bodies.insert(
-                        parts.rigid_body().pose(place).linvel(velocity).user_data(node.0.into()),
+                        parts
+                            .rigid_body()
+                            .gravity_scale(gravity_scale as f32)
+                            .pose(place)
+                            .linvel(velocity)
+                            .user_data(node.0.into()),
                     ),
                     offset,
                 )
@@ -289,118 +304,23 @@ impl Space {
             form,
             body,
             is_carried: carrier.is_some(),
+            is_nested: outer.is_some(),
+            gravity,
             collider,
             ground_version: ground_version.unwrap_or(0),
         };
         self.bodies.entry(node).and_modify(|body| body.built = Some(built));
     }
 
-    /// Takes a body to where code has put its node. One that stood still becomes kinematic, so that it
-    /// pushes what is in its way.
-    fn follow(&mut self, node: NodeId, cx: &Context) {
-        let Some((body, built)) = self.bodies.get(&node).and_then(|body| Some((body, body.built?)))
-        else {
-            return;
-        };
-        let (place, scale) = self.place(node, cx);
-        if built.is_carried
-            || built.form != Form::new(&cx.scene().node(node).look, scale, &body.parts)
-        {
-            self.stale.insert(node);
-            return;
-        }
-        let rigid = &mut self.world.bodies[built.body];
-        rigid.set_enabled(true);
-        if rigid.is_dynamic() {
-            rigid.set_position(place, true);
-        } else {
-            rigid.set_body_type(RigidBodyType::KinematicPositionBased, true);
-            rigid.set_next_kinematic_position(place);
-        }
-        self.lowest = self.lowest.min(place.translation.y.into());
-        self.unsettled = 2;
-    }
-
-    fn refresh_grounds(&mut self) {
-        for node in &self.grounded {
-            let Some(Body { parts, built: Some(built), .. }) = self.bodies.get_mut(node) else {
-                continue;
-            };
-            if let Some(ground) = parts
-                .grounds
-                .first()
-                .map(|ground| ground.borrow())
-                .filter(|ground| ground.version != built.ground_version)
-            {
-                built.ground_version = ground.version;
-                self.world.colliders[built.collider].set_shape(ground_collider(&ground));
-            }
-        }
-    }
-
-    /// Wind and rolling friction, over `dt` seconds.
-    fn push_bodies(&mut self, dt: f64) {
-        let (origin, gravity) =
-            (self.origin.unwrap_or_default(), f64::from(self.world.gravity.length()));
-        for node in &self.dynamic {
-            let Some(body @ Body { built: Some(built), .. }) = self.bodies.get(node) else {
-                continue;
-            };
-            let Some(keys) =
-                body.parts.physics.as_ref().filter(|_| self.world.bodies[built.body].is_enabled())
-            else {
-                continue;
-            };
-            let rigid = &self.world.bodies[built.body];
-            let position = origin + rigid.translation().as_dvec3();
-            let wind = DVec3::from(
-                self.weather[&body.scope].read(|weather| weather.at(position).wind_vector),
-            ) * keys.wind_sensitivity;
-            let rolling = built.form.roller().filter(|_| !rigid.is_sleeping());
-            let rolling = rolling.map(|roller| (roller, self.pressed(built.collider)));
-            if rigid.is_sleeping() && wind == DVec3::ZERO {
-                continue;
-            }
-            let grip = gravity
-                * built.form.ball().map_or(0.5 * body.parts.friction(), |_| keys.rolling_friction);
-            let rigid = &mut self.world.bodies[built.body];
-            blow(rigid, &built.form, wind, grip, dt);
-            if let Some((roller, pressed)) = rolling {
-                resist_rolling(rigid, roller, keys.rolling_friction, pressed);
-            }
-        }
-    }
-
-    fn move_nodes(&mut self, cx: &mut Context) {
-        for node in &self.dynamic {
-            let Some(built) = self.bodies.get(node).and_then(|body| body.built) else { continue };
-            let rigid = &self.world.bodies[built.body];
-            if rigid.is_sleeping() || !rigid.is_enabled() || !rigid.translation().is_finite() {
-                continue;
-            }
-            let own = cx.scene().node(*node);
-            let (parent, mut transform) = (
-                own.parent.map_or(holoscript_scene::Pose::IDENTITY, |parent| cx.pose(parent)),
-                own.transform,
-            );
-            transform.position = parent
-                .local_point(self.origin.unwrap_or_default() + rigid.translation().as_dvec3());
-            transform.set_orientation(
-                (parent.orientation.inverse() * rigid.rotation().as_dquat()).normalize(),
-            );
-            cx.place(*node, transform);
-            if f64::from(rigid.translation().y) < self.lowest - ABYSS {
-                let rigid = &mut self.world.bodies[built.body];
-                rigid.set_linvel(Vector::ZERO, false);
-                rigid.set_enabled(false);
-            }
-        }
-    }
-
-    fn announce(&self, Touch { event, nodes: [first, second] }: Touch, cx: &mut Context) {
+    /// What each of two nodes is told of a touch.
+    fn tidings(
+        &self,
+        Touch { event, nodes: [first, second] }: Touch,
+        cx: &Context,
+    ) -> [(NodeId, &'static str, Value); 2] {
         let [a, b] = [first, second]
             .map(|node| self.bodies.get(&node).map_or(DVec3::ZERO, |body| body.velocity));
-        for (node, other) in [(first, second), (second, first)] {
+        [(first, second), (second, first)].map(|(node, other)| {
             let (name, path) = (
                 cx.scene().node(other).name.as_str().into(),
                 cx.scene().path(other).as_str().into(),
@@ -410,52 +330,41 @@ impl Space {
                 ("path", path),
                 ("speed", crate::shown(a.distance(b) as f32).into()),
             ];
-            cx.emit_to(node, event, Data::Map(data.into_iter().collect()).into());
-        }
-    }
-}
-
-impl Resource for Space {
-    fn priority(&self) -> i32 {
-        priority::PHYSICS
+            (node, event, Data::Map(data.into_iter().collect()).into())
+        })
     }
 
-    fn update(&mut self, cx: &mut Context) {
-        let moved: BTreeSet<_> =
-            cx.take_moved().into_iter().flat_map(|node| self.followers(node)).collect();
-        moved.into_iter().for_each(|node| self.follow(node, cx));
-        if !self.stale.is_empty() {
-            self.rebuild(cx);
+    /// Ends the contacts of the colliders that a change to a node will take away, while the node still
+    /// has its name. Those that are built again in the same place meet anew.
+    fn part(&mut self, node: NodeId, cx: &Context) {
+        for node in
+            self.followers(node).filter(|node| !self.stale.contains(node)).collect::<Vec<_>>()
+        {
+            let Some(own) = self.bodies.get(&node).and_then(|body| Some(body.built?.collider))
+            else {
+                continue;
+            };
+            let contacts = self
+                .world
+                .narrow_phase
+                .contact_pairs_with(own)
+                .filter(|pair| pair.has_any_active_contact());
+            let overlaps =
+                self.world.narrow_phase.intersection_pairs_with(own).filter(|pair| pair.2);
+            let pairs = contacts
+                .map(|pair| ("collision_exit", [pair.collider1, pair.collider2]))
+                .chain(overlaps.map(|pair| ("trigger_exit", [pair.0, pair.1])));
+            let touches = pairs.filter_map(|(event, [a, b])| {
+                Some(Touch {
+                    event,
+                    nodes: [self.world.colliders.get(a)?, self.world.colliders.get(b)?]
+                        .map(node_of),
+                })
+            });
+            let open =
+                touches.filter(|touch| touch.nodes.iter().all(|node| !self.stale.contains(node)));
+            self.parted.extend(open.flat_map(|touch| self.tidings(touch, cx)).collect::<Vec<_>>());
+            self.stale.insert(node);
         }
-        if self.dynamic.is_empty() && self.unsettled == 0 {
-            return;
-        }
-        self.unsettled = self.unsettled.saturating_sub(1);
-        let wet = |weather: &Weather| {
-            let modifier = weather.sky().map(|sky| sky.settings().wetness_friction_modifier);
-            modifier.filter(|_| weather.blackboard().surface_wetness > 0.1)
-        };
-        self.wetness.0 = self
-            .weather
-            .iter()
-            .filter_map(|(&scope, reader)| Some((scope, reader.read(wet)?)))
-            .collect();
-        self.until_ground_refresh -= cx.dt();
-        if self.until_ground_refresh <= 0.0 {
-            self.until_ground_refresh = GROUND_REFRESH;
-            self.refresh_grounds();
-        }
-        for node in &self.dynamic {
-            let velocity = self.velocity(*node);
-            self.bodies.entry(*node).and_modify(|body| body.velocity = velocity);
-        }
-        let (steps, touches) = ((cx.dt() / LONGEST_STEP).ceil(), Touches::default());
-        self.world.integration_parameters.dt = (cx.dt() / steps) as f32;
-        for _ in 0..steps as u32 {
-            self.push_bodies(cx.dt() / steps);
-            self.world.step_with_events(&self.wetness, &touches);
-            self.move_nodes(cx);
-        }
-        touches.into_vec().into_iter().for_each(|touch| self.announce(touch, cx));
     }
 }

@@ -1,0 +1,220 @@
+//! One tick of the physics: bodies follow what code has moved, take a step, and move their nodes.
+
+use std::collections::BTreeSet;
+
+use holoscript_runtime::{Context, Resource};
+use holoscript_scene::glam::DVec3;
+use holoscript_scene::{NodeId, priority};
+use rapier3d::prelude::*;
+
+use super::Space;
+use crate::physics::body::{Body, Built, blow, resist_rolling};
+use crate::physics::contacts::Touches;
+use crate::physics::form::{Form, ground_collider};
+use crate::weather::Weather;
+
+/// The longest step that the solver takes, in seconds.
+const LONGEST_STEP: f64 = 1.0 / 59.0;
+/// A body this many metres under everything else has fallen out of the world.
+const ABYSS: f64 = 500.0;
+/// The seconds between one copy of eroding ground into its collider and the next.
+const GROUND_REFRESH: f64 = 2.0;
+
+impl Space {
+    /// Takes a body to where code has put its node. One that stood still becomes kinematic, so that it
+    /// pushes what is in its way.
+    fn follow(&mut self, node: NodeId, cx: &Context) {
+        let Some((body, built)) = self.bodies.get(&node).and_then(|body| Some((body, body.built?)))
+        else {
+            return;
+        };
+        let (place, scale) = self.place(node, cx);
+        let form = Form::new(&cx.scene().node(node).look, scale, &body.parts);
+        if body.parts.grounds.is_empty() && (built.is_carried || built.form != form) {
+            let carrier = built
+                .is_carried
+                .then(|| self.world.bodies[built.body].position().inverse() * place);
+            let collider = &mut self.world.colliders[built.collider];
+            if built.form != form {
+                collider.set_shape(form.collider());
+            }
+            collider.set_position_wrt_parent(
+                carrier.unwrap_or(Pose::IDENTITY) * Pose::from_translation(form.offset.as_vec3()),
+            );
+            self.bodies.entry(node).and_modify(|body| body.built = Some(Built { form, ..built }));
+        }
+        if built.is_carried {
+            return;
+        }
+        let rigid = &mut self.world.bodies[built.body];
+        rigid.set_enabled(true);
+        if rigid.is_dynamic() {
+            rigid.set_position(place, true);
+        } else {
+            rigid.set_body_type(RigidBodyType::KinematicPositionBased, true);
+            rigid.set_next_kinematic_position(place);
+        }
+        self.lowest = self.lowest.min(place.translation.y.into());
+        self.unsettled = 2;
+    }
+
+    fn refresh_grounds(&mut self) {
+        for node in &self.grounded {
+            let Some(Body { parts, built: Some(built), .. }) = self.bodies.get_mut(node) else {
+                continue;
+            };
+            if let Some(ground) = parts
+                .grounds
+                .first()
+                .map(|ground| ground.borrow())
+                .filter(|ground| ground.version != built.ground_version)
+            {
+                built.ground_version = ground.version;
+                self.world.colliders[built.collider].set_shape(ground_collider(&ground));
+            }
+        }
+    }
+
+    /// Wind and rolling friction, over `dt` seconds.
+    fn push_bodies(&mut self, dt: f64) {
+        let origin = self.origin.unwrap_or_default();
+        for node in &self.dynamic {
+            let Some(body @ Body { built: Some(built), .. }) = self.bodies.get(node) else {
+                continue;
+            };
+            let Some(keys) =
+                body.parts.physics.as_ref().filter(|_| self.world.bodies[built.body].is_enabled())
+            else {
+                continue;
+            };
+            let rigid = &self.world.bodies[built.body];
+            let position = origin + rigid.translation().as_dvec3();
+            let wind = DVec3::from(
+                self.weather[&body.scope].read(|weather| weather.at(position).wind_vector),
+            ) * keys.wind_sensitivity;
+            let rolling = built.form.roller().filter(|_| !rigid.is_sleeping());
+            let rolling = rolling.map(|roller| (roller, self.pressed(built.collider)));
+            if rigid.is_sleeping() && wind == DVec3::ZERO {
+                continue;
+            }
+            // Rapier would stop a slow body in mid-air.
+            let is_adrift =
+                rigid.linvel() != Vector::ZERO && self.touching(built.collider).is_none();
+            let grip = built.gravity.length()
+                * built.form.ball().map_or(0.5 * body.parts.friction(), |_| keys.rolling_friction);
+            let rigid = &mut self.world.bodies[built.body];
+            if is_adrift {
+                rigid.wake_up(true);
+            }
+            if built.gravity.as_vec3() != self.world.gravity {
+                rigid.reset_forces(false);
+                rigid.add_force(
+                    (built.gravity * body.parts.gravity_scale()).as_vec3() * rigid.mass(),
+                    false,
+                );
+            }
+            blow(rigid, &built.form, wind, grip, dt);
+            if let Some((roller, pressed)) = rolling {
+                resist_rolling(rigid, roller, keys.rolling_friction, pressed);
+            }
+        }
+    }
+
+    fn move_nodes(&mut self, cx: &mut Context) {
+        for node in &self.dynamic {
+            let Some(built) = self.bodies.get(node).and_then(|body| body.built) else { continue };
+            let rigid = &self.world.bodies[built.body];
+            let is_still = rigid.is_sleeping() || !rigid.is_enabled();
+            if is_still && !built.is_nested || !rigid.translation().is_finite() {
+                continue;
+            }
+            let own = cx.scene().node(*node);
+            let (parent, mut transform) = (
+                own.parent.map_or(holoscript_scene::Pose::IDENTITY, |parent| cx.pose(parent)),
+                own.transform,
+            );
+            transform.position = parent
+                .local_point(self.origin.unwrap_or_default() + rigid.translation().as_dvec3());
+            transform.set_orientation(
+                (parent.orientation.inverse() * rigid.rotation().as_dquat()).normalize(),
+            );
+            cx.place(*node, transform);
+            if f64::from(rigid.translation().y) < self.lowest - ABYSS {
+                let rigid = &mut self.world.bodies[built.body];
+                rigid.set_linvel(Vector::ZERO, false);
+                rigid.set_enabled(false);
+            }
+        }
+    }
+
+    /// Moves each kinematic node by its velocity.
+    fn drive(&self, cx: &mut Context) {
+        for &node in &self.driven {
+            let (own, reached) =
+                (cx.scene().node(node), cx.pose(node).position + self.velocity(node) * cx.dt());
+            let position =
+                own.parent.map_or(reached, |parent| cx.pose(parent).local_point(reached));
+            cx.place(node, holoscript_scene::Transform { position, ..own.transform });
+        }
+    }
+}
+
+impl Resource for Space {
+    fn priority(&self) -> i32 {
+        priority::PHYSICS
+    }
+
+    fn update(&mut self, cx: &mut Context) {
+        self.drive(cx);
+        let moved = cx.take_moved().into_iter().chain(self.driven.iter().copied());
+        let mut moved =
+            Vec::from_iter(moved.flat_map(|node| self.followers(node)).collect::<BTreeSet<_>>());
+        // A carried collider is placed against its carrier, so that goes first.
+        moved.sort_by_key(|node| {
+            self.bodies.get(node).and_then(|body| body.built).is_some_and(|built| built.is_carried)
+        });
+        moved.into_iter().for_each(|node| self.follow(node, cx));
+        if !self.stale.is_empty() {
+            self.rebuild(cx);
+        }
+        for (node, event, data) in
+            self.parted.drain(..).filter(|parted| self.bodies.contains_key(&parted.0))
+        {
+            cx.emit_to(node, event, data);
+        }
+        if self.dynamic.is_empty() && self.unsettled == 0 {
+            return;
+        }
+        self.unsettled = self.unsettled.saturating_sub(1);
+        let wet = |weather: &Weather| {
+            let modifier = weather.sky().map(|sky| sky.settings().wetness_friction_modifier);
+            modifier.filter(|_| weather.blackboard().surface_wetness > 0.1)
+        };
+        self.wetness.0 = self
+            .weather
+            .iter()
+            .filter_map(|(&scope, reader)| Some((scope, reader.read(wet)?)))
+            .collect();
+        self.until_ground_refresh -= cx.dt();
+        if self.until_ground_refresh <= 0.0 {
+            self.until_ground_refresh = GROUND_REFRESH;
+            self.refresh_grounds();
+        }
+        for node in &self.dynamic {
+            let velocity = self.velocity(*node);
+            self.bodies.entry(*node).and_modify(|body| body.velocity = velocity);
+        }
+        let (steps, touches) = ((cx.dt() / LONGEST_STEP).ceil(), Touches::default());
+        self.world.integration_parameters.dt = (cx.dt() / steps) as f32;
+        for _ in 0..steps as u32 {
+            self.push_bodies(cx.dt() / steps);
+            self.world.step_with_events(&self.wetness, &touches);
+            self.move_nodes(cx);
+        }
+        for touch in touches.into_vec() {
+            for (node, event, data) in self.tidings(touch, cx) {
+                cx.emit_to(node, event, data);
+            }
+        }
+    }
+}
