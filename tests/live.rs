@@ -21,7 +21,7 @@ fn a_watched_run_follows_imports_outlives_a_broken_edit_and_detaches_on_ctrl_c()
     let hears = |text: &str| wait_for(text, || folder.read("errors").contains(text));
 
     hears("first false");
-    folder.write("part.holo", part("second"));
+    folder.write("part.holo", part("second").replace("{\n", "{ @weather\n"));
     hears("second true");
     folder.write("part.holo", "template Crier { @colth }");
     hears("The last good world goes on");
@@ -32,6 +32,10 @@ fn a_watched_run_follows_imports_outlives_a_broken_edit_and_detaches_on_ctrl_c()
     assert!(run.0.wait().unwrap().success());
     let report: serde_json::Value = serde_json::from_str(&folder.read("out")).unwrap();
     assert_eq!(report["log"], serde_json::json!(["second true", "bye"]));
+    assert!(
+        folder.path(".holoscript/world.holo.loro").exists(),
+        "the edit that added a hub started saving"
+    );
 }
 
 #[test]

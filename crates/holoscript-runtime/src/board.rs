@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::{RefCell, RefMut};
+use std::collections::BTreeSet;
 use std::marker::PhantomData;
 use std::rc::Rc;
 
@@ -72,6 +73,12 @@ impl<B> Writer<B> {
     }
 }
 
+/// A node's scope, then each one around that.
+fn scopes_around(scene: &Scene, node: NodeId) -> impl Iterator<Item = NodeId> {
+    let outer = |&scope: &NodeId| Some(scene.node(scene.node(scope).parent?).scope);
+    std::iter::successors(Some(scene.node(node).scope), outer)
+}
+
 /// Every blackboard of a running file, each under its scope and its name.
 #[derive(Default)]
 pub(crate) struct Boards {
@@ -79,6 +86,8 @@ pub(crate) struct Boards {
     written: OrderedMap<(NodeId, SmolStr), Option<Shared>>,
     /// By name, and then by scope.
     links: OrderedMap<SmolStr, OrderedMap<NodeId, Link>>,
+    /// Each scope, with each scope that has a link and is it or lies inside it.
+    linked: BTreeSet<(NodeId, NodeId)>,
     /// Goes up whenever a blackboard may have changed.
     pub(crate) revision: u64,
 }
@@ -91,9 +100,7 @@ impl Boards {
         node: NodeId,
         name: &SmolStr,
     ) -> Option<NodeId> {
-        let outer = |&scope: &NodeId| Some(scene.node(scene.node(scope).parent?).scope);
-        std::iter::successors(Some(scene.node(node).scope), outer)
-            .find(|&scope| self.written.contains_key(&(scope, name.clone())))
+        scopes_around(scene, node).find(|&scope| self.written.contains_key(&(scope, name.clone())))
     }
 
     pub(crate) fn resolve(&self, scene: &Scene, node: NodeId, name: &SmolStr) -> Option<Shared> {
@@ -102,6 +109,7 @@ impl Boards {
 
     pub(crate) fn link(&mut self, scene: &Scene, node: NodeId, name: &SmolStr) -> Link {
         let board = self.resolve(scene, node, name);
+        self.linked.extend(scopes_around(scene, node).map(|outer| (outer, scene.node(node).scope)));
         let link = self.links.entry(name.clone()).or_default().entry(scene.node(node).scope);
         Rc::clone(link.or_insert_with(|| Rc::new(RefCell::new(board))))
     }
@@ -116,13 +124,16 @@ impl Boards {
     ) {
         self.written.insert((scope, name.clone()), board);
         self.revision += 1;
-        for (scope, link) in self.links.get(name).into_iter().flatten() {
-            *link.borrow_mut() = self.resolve(scene, *scope, name);
+        for &(_, inner) in self.linked.range((scope, NodeId(0))..=(scope, NodeId(u32::MAX))) {
+            if let Some(link) = self.links.get(name).and_then(|links| links.get(&inner)) {
+                *link.borrow_mut() = self.resolve(scene, inner, name);
+            }
         }
     }
 
     /// Drops all that belongs to a scope that is gone.
     pub(crate) fn forget(&mut self, scene: &Scene, scope: NodeId) {
+        scopes_around(scene, scope).for_each(|outer| _ = self.linked.remove(&(outer, scope)));
         self.links.values_mut().for_each(|links| _ = links.swap_remove(&scope));
         for board in scene.registry.boards() {
             self.written.swap_remove(&(scope, board.name.clone()));

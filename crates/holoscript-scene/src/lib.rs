@@ -27,7 +27,7 @@ pub use schema::{
     BoardSchema, Config, Conflict, EventSchema, Key, Load, Loads, MAX_LOAD, NumberOrVector, Reads,
     Setting, Site, TraitSchema, Type, priority,
 };
-pub use spelling::{near_misses, snake_case};
+pub use spelling::{near_misses, snake_case, trait_name};
 pub use transform::{Pose, Transform};
 pub use value::{Data, Entry, Map, Plain, Value};
 

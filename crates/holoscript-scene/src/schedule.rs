@@ -61,12 +61,15 @@ impl Ranks {
     }
 
     /// The order of a node's own handlers in a scope of this depth.
-    pub fn of_handlers(&self, behaviour: &Behaviour, depth: u32) -> Order {
+    fn of_handlers(&self, behaviour: &Behaviour, depth: u32) -> Order {
         self.order(priority::HANDLER, self.boards_read(behaviour), depth)
     }
 
     /// The blackboards that code names, once for each time that it does.
-    pub fn boards_read<'a>(&self, behaviour: &'a Behaviour) -> impl Iterator<Item = &'a SmolStr> {
+    pub(crate) fn boards_read<'a>(
+        &self,
+        behaviour: &'a Behaviour,
+    ) -> impl Iterator<Item = &'a SmolStr> {
         let names = behaviour
             .routines()
             .flat_map(|routine| &routine.uses)

@@ -10,6 +10,11 @@ pub fn snake_case(name: &str) -> SmolStr {
     spelt(name).into()
 }
 
+/// A trait's name as the registry has it: in snake case, and without an `@`.
+pub fn trait_name(written: &str) -> SmolStr {
+    snake_case(written.trim_start_matches('@'))
+}
+
 /// [`snake_case`] for comparing: most names have that spelling already, and are not copied.
 #[inline]
 pub(crate) fn spelt(name: &str) -> Cow<'_, str> {

@@ -1,6 +1,6 @@
 //! Each name in a file, with what it stands for.
 
-use holoscript_scene::{Declared, Routine, emitted, snake_case};
+use holoscript_scene::{Declared, Routine, emitted, snake_case, trait_name};
 use holoscript_syntax::ast::{Block, Expr, ExprKind, Import, Item, ItemKind, Link, LinkKind, Name};
 use holoscript_syntax::{Element, Span};
 
@@ -42,7 +42,7 @@ impl Analysis {
     }
 
     pub(crate) fn trait_symbol(&self, written: &str) -> Symbol<'_> {
-        let name = snake_case(written.trim_start_matches('@'));
+        let name = trait_name(written);
         Symbol::Trait(self.registry().get(&name).map_or(name, |schema| schema.name.clone()))
     }
 }

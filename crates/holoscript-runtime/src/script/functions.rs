@@ -12,7 +12,8 @@ use crate::timers::Timer;
 
 /// The bytes of a line that the log keeps, and of an event's name.
 const MAX_LINE_BYTES: usize = 64 << 10;
-const MAX_NAME_BYTES: usize = 256;
+/// The bytes in the name of an event or of a spawned node.
+pub(super) const MAX_NAME_BYTES: usize = 256;
 
 type Body = fn(&mut Invocation) -> Result<Value>;
 

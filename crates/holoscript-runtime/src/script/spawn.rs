@@ -2,20 +2,17 @@
 //! points at its call, and takes effect at the end of the tick.
 
 use holoscript_scene::{Entry, Look, Map, Node, NodeId, Role, Shape, Site, TraitUse, Transform};
-use holoscript_scene::{catalogue, near_misses, snake_case};
+use holoscript_scene::{catalogue, near_misses, snake_case, trait_name};
 use holoscript_script::{Failure, Record, Result, Value};
 use holoscript_syntax::{Diagnostic, Span};
 use smol_str::SmolStr;
 
-use super::functions::Invocation;
+use super::functions::{Invocation, MAX_NAME_BYTES};
 use crate::MAX_PENDING;
 use crate::lifecycle::Change;
 
 /// What each spawned node costs the call, which keeps an endless loop of them short of the limit on nodes.
 const NODE_STEPS: usize = 16;
-
-/// The bytes of a spawned node's name.
-const MAX_NAME_BYTES: usize = 256;
 
 impl Invocation<'_> {
     fn request(&mut self, change: Change) -> Result<Value> {
@@ -66,7 +63,7 @@ impl Invocation<'_> {
     /// A use of a trait, under its own name and with its keys checked.
     fn trait_use(&self, node: NodeId, name: &str, keys: Value) -> Result<TraitUse> {
         let (scene, span) = (&self.simulation.stage.scene, self.machine.place());
-        let name = snake_case(name.trim_start_matches('@'));
+        let name = trait_name(name);
         self.entries(keys)?;
         let keys = self.simulation.export_paying(&self.machine.heap, keys)?;
         let keys = keys.as_map().cloned().unwrap_or_default();
@@ -108,7 +105,7 @@ pub(super) fn attach(call: &mut Invocation) -> Result<Value> {
 pub(super) fn detach(call: &mut Invocation) -> Result<Value> {
     let node = call.target()?;
     for (name, _) in call.traits()? {
-        let name = snake_case(name.trim_start_matches('@'));
+        let name = trait_name(&name);
         let name = call
             .simulation
             .stage

@@ -17,7 +17,10 @@ use super::routines::{self, Written, word_of};
 use super::statements::has_effect;
 use super::templates::Template;
 use crate::spelling::{is_everyday_word, near_misses, spelt, suggest};
-use crate::{Data, DataBlock, Map, Role, Routine, TraitSchema, TraitUse, Value, codes, snake_case};
+use crate::{
+    Data, DataBlock, Map, Role, Routine, TraitSchema, TraitUse, Value, codes, snake_case,
+    trait_name,
+};
 
 /// What files declare for the whole world, wherever in them it is written.
 #[derive(Default)]
@@ -378,12 +381,7 @@ impl Gatherer<'_> {
 }
 
 pub(super) fn unchecked(name: &Name, keys: Map) -> TraitUse {
-    TraitUse {
-        name: snake_case(name.text.trim_start_matches('@')),
-        span: name.span,
-        keys,
-        schema: None,
-    }
+    TraitUse { name: trait_name(&name.text), span: name.span, keys, schema: None }
 }
 
 fn is_using_word(word: &Name) -> bool {

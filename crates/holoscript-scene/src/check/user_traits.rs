@@ -10,7 +10,7 @@ use crate::schema::vector_parts;
 use crate::spelling::{near_misses, suggest};
 use crate::{
     BoardSchema, Data, Key, OrderedMap, Ranks, Reads, Registry, Role, Site, TraitSchema, Type,
-    Value, codes, priority, snake_case,
+    Value, codes, priority, snake_case, trait_name,
 };
 
 /// A key is found by a search of them all.
@@ -33,11 +33,8 @@ impl Gatherer<'_> {
                 );
             }
         };
-        let mut schema = TraitSchema::with_keys(
-            &snake_case(name.text.trim_start_matches('@')),
-            self.doc_before(span),
-            Vec::new(),
-        );
+        let mut schema =
+            TraitSchema::with_keys(&trait_name(&name.text), self.doc_before(span), Vec::new());
         if let Some(HeaderPart::Word(word)) = block.header.get(1) {
             let warning = codes::NO_EFFECT.at(
                 word.span,

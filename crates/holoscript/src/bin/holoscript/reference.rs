@@ -1,7 +1,7 @@
 //! `holoscript traits` and `holoscript explain`, which also write the manual's two reference pages.
 
 use holoscript::TraitSchema;
-use holoscript::scene::{Key, catalogue, near_misses, snake_case};
+use holoscript::scene::{Key, catalogue, near_misses, trait_name};
 use miette::miette;
 
 use crate::report::section;
@@ -94,7 +94,7 @@ pub(crate) fn traits(args: &TraitsArgs) -> Outcome {
         "{} traits of other runtimes are known by name. They stay in the scene graph, and are not simulated.",
         catalogue::names().filter(|name| registry.get(name).is_none()).count()
     );
-    let text = match args.name.as_deref().map(|name| snake_case(name.trim_start_matches('@'))) {
+    let text = match args.name.as_deref().map(trait_name) {
         None if args.markdown => {
             format!(
                 "# Traits\n\n`holoscript traits --markdown` writes this page.\n\n{others}\n{}",

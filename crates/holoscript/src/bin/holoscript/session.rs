@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use holoscript::live_weather::{LiveWeather, Refresh, Service};
 use holoscript::saves::{self, Recorder};
-use holoscript::scene::{near_misses, snake_case};
+use holoscript::scene::{near_misses, trait_name};
 use holoscript::store::{Save, SaveFile};
 use holoscript::{Checked, Clock, Diagnostic, Disk, Engine, Options, Scene, World};
 use miette::miette;
@@ -101,7 +101,7 @@ pub(crate) struct Args {
 impl Args {
     fn options(&self, scene: &Scene, start: Clock) -> miette::Result<Options> {
         let skip = self.skip.iter().map(|written| {
-            let name = snake_case(written.trim().trim_start_matches('@'));
+            let name = trait_name(written.trim());
             scene.registry.get(&name).map(|schema| schema.name.clone()).ok_or_else(|| {
                 let meant = near_misses(&name, scene.registry.names());
                 let help =
@@ -145,6 +145,8 @@ pub(crate) struct Session<'a> {
     args: &'a Args,
     recorder: Recorder,
     saving: Option<Saving>,
+    /// Whether the run may start saving, should an edit make the world ask for it.
+    may_start_saving: bool,
     live_weather: Option<LiveWeather>,
     /// Lines about saves and live weather that wait to be shown.
     notes: Vec<String>,
@@ -205,6 +207,10 @@ impl<'a> Session<'a> {
             resumed_from,
             args,
             recorder,
+            may_start_saving: purpose != Purpose::Picture
+                && saving.is_none()
+                && at.is_none()
+                && args.seed.is_none(),
             saving,
             live_weather,
             notes: Vec::new(),
@@ -284,7 +290,23 @@ impl<'a> Session<'a> {
                     self.world.clock()
                 ));
             }
-            None => {}
+            None => {
+                self.may_start_saving &= !departs;
+                let file = self
+                    .args
+                    .saving
+                    .file(&self.args.file, &scene, false)
+                    .filter(|_| self.may_start_saving);
+                match file.map(|file| self.args.saving.open(file)) {
+                    Some(Ok((_, saving))) => {
+                        (self.saving, self.may_start_saving) = (Some(saving), false)
+                    }
+                    Some(Err(error)) => {
+                        self.is_unsaved = terminal::complain(error) == Status::Incomplete
+                    }
+                    None => {}
+                }
+            }
         }
         let known = self.recorder.known().clone();
         (self.world, self.recorder) = Recorder::start(&self.engine, scene, options, known);
