@@ -50,7 +50,7 @@ pub(crate) struct Uniforms {
 
 impl Uniforms {
     pub(crate) fn has_rays(&self) -> bool {
-        self.rays.z > 0.005
+        self.rays.z > 0.03
     }
 
     pub(crate) fn has_shadows(&self) -> bool {

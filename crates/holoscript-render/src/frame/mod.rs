@@ -1,6 +1,7 @@
 //! One frame as plain data, gathered from a world. Every place in it is relative to the camera.
 
 mod air;
+mod occlusion;
 mod sprites;
 mod storm;
 mod surfaces;
@@ -117,6 +118,9 @@ impl Frame {
                 (Self { eye: camera.eye, ..Self::default() }, Air::new(world, weather, camera));
             frame.add_surfaces(world);
             frame.add_storm(world, weather, &air, cache);
+            let mut blocks = frame.puffs.split_off(frame.shafts as usize);
+            occlusion::cull(&mut blocks, camera, f64::from(size[0]) / f64::from(size[1]));
+            frame.puffs.extend(blocks.into_iter().rev());
             frame.add_sprites(world, camera, &air);
             frame.draws.sort_by_key(|draw| draw.finish);
             (frame, air.uniforms(world, weather, camera, size, cache))

@@ -128,6 +128,6 @@ impl Frame {
             });
         }
         let distance = |puff: &Puff| Vec4::truncate(puff.place).length_squared();
-        self.puffs[self.shafts as usize..].sort_by(|a, b| distance(b).total_cmp(&distance(a)));
+        self.puffs[self.shafts as usize..].sort_by(|a, b| distance(a).total_cmp(&distance(b)));
     }
 }

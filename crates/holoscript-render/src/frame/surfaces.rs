@@ -13,8 +13,11 @@ use holoscript_traits::weather::Weather;
 
 use super::{Finish, Frame, Instance, grounds, is_visible, linear};
 
-/// The samples along a side of a terrain that are drawn.
+/// The most and the fewest samples along a side of a terrain that are drawn.
 const FINEST_LAND: usize = 513;
+const COARSEST_LAND: usize = 65;
+/// The angle, in radians, that a cell at the middle of a terrain may be made up to.
+const FINEST_ANGLE: f64 = 0.0085;
 /// The width of the sea, in metres: further than anyone sees.
 const SEA: f64 = 60_000.0;
 const PLAIN: Color = Color([190, 190, 190, 255]);
@@ -198,7 +201,11 @@ impl Frame {
 
     fn add_land(&mut self, ground: &Ground, change: Option<&[f32]>, wetness: f32) {
         let terrain = ground.terrain();
-        let (side, samples) = (terrain.resolution(), terrain.resolution().min(FINEST_LAND));
+        // Every second or fourth sample serves from far off. A driver shades whole tiles of pixels for
+        // each triangle, so those smaller than that cost many times their area.
+        let finest = FINEST_ANGLE * ground.origin.distance(self.eye) / f64::from(terrain.spacing());
+        let (side, stride) = (terrain.resolution(), 1 << (finest as u32).clamp(1, 64).ilog2());
+        let samples = ((side - 1) / stride + 1).clamp(side.min(COARSEST_LAND), FINEST_LAND);
         let cells = || {
             (0..samples * samples).map(|index| {
                 [index % samples, index / samples].map(|step| step * (side - 1) / (samples - 1))

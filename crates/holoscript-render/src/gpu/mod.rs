@@ -239,7 +239,7 @@ impl Renderer {
         size: [u32; 2],
     ) -> Result<CommandEncoder, Error> {
         let (mut frame, uniforms) = Frame::gather(world, camera, size, &mut self.cache);
-        let cube = frame.meshes.shape(Shape::Cube);
+        let [cube, ball] = [Shape::Cube, Shape::Icosahedron].map(|shape| frame.meshes.shape(shape));
         self.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
         if let Some((seed, field)) = self
             .cache
@@ -301,24 +301,29 @@ impl Renderer {
             &mut begin(&mut encoder, Some(&targets.surfaces), Some(&targets.depth), true),
             &|draw| (draw.finish < Finish::Glass).then_some(Way::Mesh(draw.finish)),
         );
-        whole(
-            &mut begin(&mut encoder, Some(&targets.heavens), None, true),
-            Way::Heavens,
-            &targets.for_heavens,
-        );
         let mut pass = begin(&mut encoder, Some(&targets.storm), None, true);
-        if uniforms.has_rays() {
-            whole(&mut pass, Way::Shafts, &targets.for_storm);
-        }
         for (way, range) in
             [(Way::Curtain, 0..frame.shafts), (Way::Block, frame.shafts..frame.puffs.len() as u32)]
                 .into_iter()
                 .filter(|part| !part.1.is_empty())
         {
             choose(&mut pass, way, Some(&targets.for_storm), &puffs);
-            pass.draw_indexed(cube.clone(), 0, range);
+            pass.draw_indexed(if way == Way::Block { &ball } else { &cube }.clone(), 0, range);
         }
         drop(pass);
+        // After the front, so that no cloud is marched where the front hides it.
+        whole(
+            &mut begin(&mut encoder, Some(&targets.heavens), None, true),
+            Way::Heavens,
+            &targets.for_heavens,
+        );
+        if uniforms.has_rays() {
+            whole(
+                &mut begin(&mut encoder, Some(&targets.storm), None, false),
+                Way::Shafts,
+                &targets.for_storm,
+            );
+        }
         whole(
             &mut begin(&mut encoder, Some(picture), None, true),
             Way::Composed,

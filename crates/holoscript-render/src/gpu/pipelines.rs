@@ -132,7 +132,7 @@ impl Pipelines {
             Way::Heavens => ("whole_screen", Some("heavens"), &[], COLOR, None),
             Way::Shafts => ("whole_screen", Some("shafts"), &[], COLOR, None),
             Way::Curtain => ("boxed", Some("curtain"), &boxes, COLOR, None),
-            Way::Block => ("boxed", Some("block"), &boxes, COLOR, None),
+            Way::Block => ("rounded", Some("block"), &boxes, COLOR, None),
             Way::Composed => ("whole_screen", Some("composed"), &[], self.format, None),
             Way::Sprite => ("facing", Some("sprite"), &sprites, self.format, Some(false)),
         };

@@ -83,7 +83,7 @@ impl Targets {
         };
         Self {
             for_meshes: group([&shadow, &blank, &blank, &blank]),
-            for_heavens: group([&depth, &blank, &blank, &blank]),
+            for_heavens: group([&depth, &blank, &blank, &storm]),
             for_storm: group([&depth, &heavens, &blank, &blank]),
             for_picture: group([&shadow, &surfaces, &heavens, &storm]),
             size,

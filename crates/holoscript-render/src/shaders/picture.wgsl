@@ -39,7 +39,11 @@ fn composed(in: Screen) -> @location(0) vec4f {
     let near = smoothed(in);
     let heavens = textureSampleLevel(second_layer, clamped, in.place, 0.0);
     let storm = textureSampleLevel(third_layer, clamped, in.place, 0.0);
-    let behind = near.rgb + min(heavens.rgb + lights(ray_through(in.place)) * heavens.a * heavens.a, vec3f(1.0)) * (1.0 - near.a);
+    var far = heavens.rgb;
+    for (var is_open = heavens.a > 0.05; is_open; is_open = false) {
+        far = min(far + lights(ray_through(in.place)) * heavens.a * heavens.a, vec3f(1.0));
+    }
+    let behind = near.rgb + far * (1.0 - near.a);
     return vec4f(storm.rgb + behind * (1.0 - storm.a), 1.0);
 }
 

@@ -10,7 +10,7 @@ fn cloud_at(place: vec3f) -> f32 {
 }
 
 // The colour of the cloud along a ray times its cover, and that cover.
-fn march(ray: vec3f, jitter: f32) -> vec4f {
+fn march(ray: vec3f, jitter: f32, is_hidden: bool) -> vec4f {
     let ends = (scene.cloud.x + vec2f(0.0, scene.cloud.y)) / select(ray.y, 1e-4, abs(ray.y) < 1e-4);
     let enters = max(min(ends.x, ends.y), 0.0);
     let step = (min(max(ends.x, ends.y), enters + 3.0 * scene.cloud.y) - enters) / scene.counts.x;
@@ -18,7 +18,7 @@ fn march(ray: vec3f, jitter: f32) -> vec4f {
     let base = 1.0 + g * g - 2.0 * g * dot(ray, scene.sun.xyz);
     let forward = 0.8 + 0.2 * (1.0 - g * g) * inverseSqrt(base * base * base) * scene.sun.w;
     var sum = vec4f(0.0);
-    for (var index = 0.0; index < scene.counts.x && step > 0.0 && enters < 90000.0 && sum.a < 0.97; index += 1.0) {
+    for (var index = 0.0; index < scene.counts.x && !is_hidden && step > 0.0 && enters < 90000.0 && sum.a < 0.97; index += 1.0) {
         let place = ray * (enters + step * (index + jitter));
         let fine = textureSampleLevel(field, repeating, (place * scene.counts.w + vec3f(scene.cloud.z, 0.0, scene.cloud.w)) * 5.0, 0.0).r;
         let excess = cloud_at(place) + (fine - 0.5) * 0.2;
@@ -37,14 +37,15 @@ fn heavens(in: Screen) -> @location(0) vec4f {
     let sunward = max(dot(ray, scene.sun.xyz), 0.0);
     let halo = 0.004 / (1.002 - sunward) + 0.12 * sunward * sunward * sunward * sunward;
     var light = sky(ray) + scene.key_color.rgb * halo * 0.35 * step(-0.03, scene.sun.y) * scene.sun.w;
-    let cloud = march(ray, fract(52.982919 * fract(dot(in.position.xy, vec2f(0.06711056, 0.00583715)))));
+    let storm = textureLoad(third_layer, vec2i(in.position.xy), 0).a;
+    let cloud = march(ray, fract(52.982919 * fract(dot(in.position.xy, vec2f(0.06711056, 0.00583715)))), storm > 0.97);
     light = light * (1.0 - cloud.a) + cloud.rgb;
     // Fog lies in a layer, so it hides the low sky first. Under the horizon is a plain, far floor.
     let veil = 1.0 - exp(-scene.dusk.w * 220.0 / (abs(ray.y) + 0.1) * (1.0 - scene.sun.w));
     let horizon = sky(vec3f(ray.x, 0.0, ray.z));
     light = mix(light, (scene.ambient.rgb + scene.key_color.rgb * 0.5 * scene.key.y) * vec3f(0.2, 0.21, 0.2), smoothstep(0.0, -0.22, ray.y));
     light = mix(light, horizon, veil);
-    let open = (1.0 - cloud.a) * (1.0 - veil) * smoothstep(-0.01, 0.01, ray.y) * step(depth_behind(in.position.xy), 0.0);
+    let open = (1.0 - cloud.a) * (1.0 - storm) * (1.0 - veil) * smoothstep(-0.01, 0.01, ray.y) * step(depth_behind(in.position.xy), 0.0);
     return vec4f(shown(light), open);
 }
 
@@ -84,12 +85,22 @@ struct Inside {
 
 @vertex
 fn boxed(in: Puff) -> Inside {
+    return inside(in, 2.0 * in.position);
+}
+
+// A block has frayed away before its corners, so an icosahedron holds it in fewer pixels than its box.
+@vertex
+fn rounded(in: Puff) -> Inside {
+    return inside(in, 2.42 * in.position);
+}
+
+fn inside(in: Puff, position: vec3f) -> Inside {
     let ahead = scene.front.xz;
-    let corner = 2.0 * in.position * in.half.xyz;
+    let corner = position * in.half.xyz;
     let place = in.place.xyz + vec3f(ahead.y * corner.x + ahead.x * corner.z, corner.y, ahead.y * corner.z - ahead.x * corner.x);
     let eye = -vec3f(ahead.y * in.place.x - ahead.x * in.place.z, in.place.y, dot(ahead, in.place.xz)) / in.half.xyz;
     let clip = scene.clip * vec4f(place, 1.0);
-    return Inside(clip, vec4f(2.0 * in.position - eye, clip.w), vec4f(eye, in.place.w), vec4f(in.lit.rgb, in.half.w), in.shaded.rgb);
+    return Inside(clip, vec4f(position - eye, clip.w), vec4f(eye, in.place.w), vec4f(in.lit.rgb, in.half.w), in.shaded.rgb);
 }
 
 // The share of the way to a box's far side at which the nearest surface stops the ray.
@@ -106,7 +117,7 @@ fn block(in: Inside) -> @location(0) vec4f {
     let billow = textureSampleLevel(field, repeating, nearest * 0.27 + in.eye.w * vec3f(7.0, 13.0, 29.0), 0.0).r - 0.5;
     let squares = nearest * nearest;
     let edge = mix(squares.x + squares.y + squares.z, max(squares.x, max(squares.y, squares.z)), 0.3);
-    let density = clamp((0.66 - edge + billow * 1.5) * 1.9, 0.0, 1.0) * clamp((1.0 - edge) * 3.0, 0.0, 1.0);
+    let density = clamp((0.66 - edge + billow * 1.5) * 1.9, 0.0, 1.0) * clamp((0.98 - dot(nearest, nearest)) * 4.0, 0.0, 1.0);
     let alpha = in.lit.a * density * clamp((stopped_at(in) - share) * length(along) + 0.5, 0.0, 1.0);
     let light = clamp(0.5 + 0.5 * nearest.y + 0.12 * nearest.x + billow * 1.1, 0.0, 1.0);
     return vec4f(mix(in.shaded, in.lit.rgb, light), 1.0) * alpha;

@@ -57,7 +57,7 @@ pub(super) fn show(context: &Context, controls: &mut Controls, host: &mut dyn Ho
     if controls.shows_panel {
         egui::Window::new("World")
             .default_pos([8.0, 8.0])
-            .default_width(250.0)
+            .default_size([250.0, 640.0])
             .resizable(false)
             .show(context, |ui| {
                 clock(ui, controls, host);
