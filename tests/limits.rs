@@ -92,3 +92,17 @@ fn what_would_never_end_ends_in_an_error_at_its_place() {
         assert!(ended.stderr.len() < 2000);
     }
 }
+
+#[test]
+fn a_world_may_have_just_the_limit_of_nodes() {
+    let errors = |loose: usize| {
+        let (inner, copies) = ("object {}\n".repeat(999), "object using A {}\n".repeat(1999));
+        let world = format!(
+            "template A {{ {inner} }} world W {{ {copies} {} }}",
+            "object {}\n".repeat(loose)
+        );
+        check(&world).diagnostics.iter().map(|found| found.code.name).collect::<Vec<_>>()
+    };
+    assert!(errors(999).is_empty());
+    assert_eq!(errors(1000), ["limit"]);
+}

@@ -12,7 +12,7 @@ use super::Reference;
 use super::definition::Definition;
 use super::files::Exports;
 use crate::spelling::suggest;
-use crate::{MAX_NODES, OrderedMap, Site, codes};
+use crate::{MAX_NODES, OrderedMap, Role, Site, codes};
 
 /// The keys, traits and children that templates may copy from one another, in all.
 const MAX_COPIED: usize = 5_000_000;
@@ -141,8 +141,11 @@ impl<'a> Templates<'a> {
         let extents = definition.children.iter().map(|child| child.extent);
         definition.extent = extents
             .fold((1, 1), |(nodes, levels), child| (nodes + child.0, levels.max(child.1 + 1)));
+        // A file, which has no text of its own, is a node only if it has no world.
+        let is_only_a_file = definition.span.range().is_empty()
+            && definition.children.iter().any(|child| child.role == Role::World);
         let message = match definition.extent {
-            (nodes, _) if nodes > MAX_NODES => {
+            (nodes, _) if nodes - usize::from(is_only_a_file) > MAX_NODES => {
                 format!("this expands to more than the limit of {MAX_NODES} nodes")
             }
             // The file itself is the first level.
