@@ -24,7 +24,6 @@ pub(crate) const SHADOW_SIDE: u32 = 2048;
 pub struct Renderer {
     pub(crate) device: Device,
     pub(crate) queue: Queue,
-    driver: String,
     pipelines: Pipelines,
     uniforms: Buffer,
     /// The uniforms and the cloud field, with the field's seed.
@@ -116,7 +115,6 @@ impl Renderer {
         Ok(Self {
             device,
             queue,
-            driver: adapter.get_info().name,
             pipelines,
             uniforms,
             scene: None,
@@ -124,11 +122,6 @@ impl Renderer {
             cache: Cache::default(),
             fault,
         })
-    }
-
-    /// The name of the GPU or of the software driver.
-    pub fn driver(&self) -> &str {
-        &self.driver
     }
 
     /// A picture of a world, as rows of red, green and blue bytes in sRGB, from the top.
