@@ -193,3 +193,15 @@ fn a_time_is_read_in_any_unit_and_a_wrong_call_exits_2() {
         );
     }
 }
+
+#[test]
+fn an_event_from_outside_reaches_the_outermost_hubs_or_is_said_to_be_unheard() {
+    let folder =
+        Folder::with_world("zone A { @weather zone Inner { @weather } } zone B { @weather }");
+    let ended = folder.run(
+        r#"run world.holo --ticks 2 --json --emit 0:weather_set:{"type":"fog"} --emit 0:wether"#,
+    );
+    let weather = &ended.says(0, "Nothing handles `wether`").json(0)["weather"];
+    let kinds = ["A", "A/Inner", "B"].map(|zone| &weather[format!("world#0/{zone}")]["kind"]);
+    assert_eq!(kinds, ["fog", "clear", "fog"]);
+}

@@ -221,3 +221,19 @@ fn the_hash_is_the_same_on_every_vector_width() {
         .into_iter()
         .for_each(|width| assert_eq!(hash(width), best, "{}", width.name()));
 }
+
+#[test]
+fn the_surface_is_known_from_the_start_and_follows_what_moves_or_grows() {
+    let world = after(
+        0.1,
+        "object Pool { @fluid { particle_count: 100 } position: [0, 2, 0], scale: [4, 2, 4] }
+         object Mesa { @terrain { shape: flat, size: 10, resolution: 2, height: 0 } position: [50, 7, 0] }
+         const heights = () => log([0, 5, 50, 80].map(x => surface_at(x, 0)))
+         on_attach {
+           heights()
+           setTimeout(() => { find('Pool').scale = [12, 4, 4]; find('Mesa').position.x = 80 }, 1)
+           setTimeout(heights, 50)
+         }",
+    );
+    assert_eq!(world.log().iter().collect::<Vec<_>>(), ["[3,0,7,0]", "[4,4,0,7]"]);
+}

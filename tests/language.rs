@@ -210,3 +210,14 @@ fn a_bad_import_is_reported_once_in_its_own_file() {
     ];
     assert_eq!(found, expected);
 }
+
+#[test]
+fn an_imported_constant_is_a_value_of_keys() {
+    let folder = Folder::with_world(
+        "import { HIGH as TOP } from './kit.holo'
+         object A { position: [0, TOP + 1, HIGH], color: BRAND }",
+    );
+    folder.write("kit.holo", "const HIGH = 4\nconst BRAND = '#102030'");
+    let node = &folder.run("parse world.holo").json(0)["worlds"][0]["children"][0];
+    assert_eq!([&node["position"], &node["color"]], [&json!([0, 5, 4]), &json!("#102030")]);
+}

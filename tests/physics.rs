@@ -124,3 +124,21 @@ fn a_body_rests_on_terrain_and_one_that_falls_out_of_the_world_sleeps() {
     assert_within(0.2, at.y - world.surface_at(world.find("Land").unwrap(), at.x, at.z), 0.5);
     assert_eq!(summary(&world, "Lost", "physics")["asleep"], true);
 }
+
+#[test]
+fn what_is_dropped_flat_lands_where_it_was_dropped() {
+    for shape in ["cube", "cube, scale: [2, 0.3, 1]", "cube, rotation: 30", "pyramid"] {
+        let body = format!("object It {{ @physics position: [3, 5, 2], geometry: {shape} }}");
+        let at = position(&on_ground("", &body, 5.0), "It");
+        assert!(at.with_y(0.0).distance(DVec3::new(3.0, 0.0, 2.0)) < 0.002, "{shape}: {at}");
+    }
+}
+
+#[test]
+fn a_bullet_keeps_its_speed() {
+    let world = after(
+        1.0,
+        "sphere Bullet { @physics { velocity: [900, 0, 0], use_gravity: false, wind_sensitivity: 0 } } @weather",
+    );
+    assert_within(1e-3, position(&world, "Bullet").x, 900.0);
+}

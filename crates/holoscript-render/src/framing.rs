@@ -6,8 +6,8 @@ use holoscript_scene::{NodeId, Pose, Role, Setting, Shape, Value};
 use holoscript_traits::cloth::Cloth;
 use holoscript_traits::fluid::Fluid;
 use holoscript_traits::particles::{ParticleSystem, Particles};
-use holoscript_traits::weather::Weather;
-use holoscript_weather::Front;
+use holoscript_traits::weather::{Weather, coming_strikes};
+use holoscript_weather::{Clock, Front};
 
 use crate::Camera;
 use crate::frame::{grounds, is_visible, solid, weather_node};
@@ -239,6 +239,12 @@ pub fn frame_world(world: &World, around: Option<NodeId>, aspect: f64) -> Camera
         .map_or(f64::MIN, |node| world.surface_at(node, camera.eye.x, camera.eye.z));
     camera.eye.y = if under > 0.0 { camera.eye.y.max(under + 0.5) } else { camera.eye.y };
     camera
+}
+
+/// When the next ground bolt of the sky that is drawn is brightest, and where it ends.
+pub fn next_strike(world: &World) -> Option<(Clock, DVec3)> {
+    let strike = coming_strikes(world, weather_node(world)?).next()?;
+    Some((strike.brightest_at(), strike.position.into()))
 }
 
 /// A camera on the ground bolt that ends at `foot`, with the world under its front.

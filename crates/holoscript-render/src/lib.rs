@@ -17,7 +17,7 @@ mod mesh;
 mod view;
 
 pub use camera::Camera;
-pub use framing::{frame_strike, frame_world, pick};
+pub use framing::{frame_strike, frame_world, next_strike, pick};
 pub use gpu::Renderer;
 pub use view::{Host, view};
 

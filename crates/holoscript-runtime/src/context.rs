@@ -80,6 +80,20 @@ impl<'a> Context<'a> {
             == Some(self.node().scope)
     }
 
+    /// Whether an event that is meant for one hub is meant for this one: its sender is served by it, or
+    /// named it. One from the host is for each hub that has no other of its kind around it.
+    pub fn is_for_this_hub(&self, event: &Event) -> bool {
+        let outer = self.scene.node(self.node().scope).parent;
+        let is_served = |outer| {
+            self.written().and_then(|name| self.boards.scope_serving(&self.scene, outer, name))
+        };
+        match event.audience {
+            Audience::Node(_) => true,
+            Audience::FromHost => outer.and_then(is_served).is_none(),
+            Audience::World | Audience::Served(_) => self.serves(event.source),
+        }
+    }
+
     /// The one value of this type in this node's world, which `make` makes if there is none yet.
     pub fn resource<R: Resource>(&mut self, make: impl FnOnce(&mut Self) -> R) -> Rc<RefCell<R>> {
         let key = (self.root(self.id), TypeId::of::<R>());
@@ -94,11 +108,11 @@ impl<'a> Context<'a> {
         resource
     }
 
-    /// Lets something answer `surface_at` in this node's world, for as long as it lives.
+    /// Lets something answer `surface_at` in this node's world, for as long as it lives. Call it again
+    /// whenever its [`reach`](Surface::reach) has changed.
     pub fn add_surface(&mut self, surface: &Rc<RefCell<impl Surface + 'static>>) {
-        let (root, surface) = (self.root(self.id), Rc::downgrade(surface));
-        self.stage.surfaces.retain(|surface| surface.1.strong_count() > 0);
-        self.stage.surfaces.push((root, surface));
+        let surface: Rc<RefCell<dyn Surface>> = surface.clone();
+        self.stage.surfaces.entry(self.root(self.id)).or_default().add(&surface);
     }
 
     /// While detaching, leaves a value for the host, or for the trait that attaches in this one's place.
@@ -121,11 +135,16 @@ impl<'a> Context<'a> {
 
     /// The watched nodes of this world that have been moved since the last call.
     pub fn take_moved(&mut self) -> Vec<NodeId> {
-        let (root, moved) = (self.root(self.id), std::mem::take(&mut self.stage.moved));
-        let (here, elsewhere): (Vec<_>, _) =
-            moved.into_iter().partition(|&node| self.root(node) == root);
-        self.stage.moved = elsewhere;
-        here.iter().for_each(|node| self.stage.status[node.index()].is_moved = false);
+        let Stage { scene, status, moved, moved_by_world, .. } = &mut *self.stage;
+        moved
+            .drain(..)
+            .for_each(|node| moved_by_world.entry(scene.root(node)).or_default().push(node));
+        let world = scene.root(self.id);
+        let mut here = moved_by_world.swap_remove(&world).unwrap_or_default();
+        // One that has been destroyed since is no longer marked, and its id may be another's by now.
+        here.retain(|&node| {
+            scene.root(node) == world && std::mem::take(&mut status[node.index()].is_moved)
+        });
         here
     }
 

@@ -3,28 +3,15 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use holoscript_scene::{Data, Map, NodeId, OrderedMap, Site, TraitSchema};
+use holoscript_scene::{Data, Map, Site, TraitSchema};
 use holoscript_script::{Heap, Machine};
 use holoscript_syntax::{Diagnostic, Span};
-use smol_str::SmolStr;
 
 use crate::event::{Audience, KEPT, KEPT_BYTES, weight};
-use crate::schedule::{Actor, Slot, SlotId};
+use crate::schedule::{Actor, Route, Slot, SlotId};
 use crate::script::import_event;
 use crate::simulation::Simulation;
 use crate::{Context, Event, codes};
-
-/// An event's listeners in order, under the root of their world or the scope of their hub.
-type Route = OrderedMap<NodeId, Rc<Vec<SlotId>>>;
-
-/// Who hears what, so that an event costs only as much as it has hearers.
-#[derive(Default)]
-pub(crate) struct Routes {
-    /// That of the schedule which they were worked out for.
-    revision: u64,
-    /// By the event's name, and the blackboard of the hub that sends it.
-    known: OrderedMap<(SmolStr, Option<SmolStr>), Route>,
-}
 
 /// An event as the traits of one schema get it, or why they cannot.
 type Checked = (Arc<TraitSchema>, Result<Event, String>);
@@ -67,35 +54,32 @@ impl Simulation {
     }
 
     fn hearers(&mut self, event: &Event) -> Option<Rc<Vec<SlotId>>> {
-        let Self { stage, schedule, routes, .. } = self;
+        let Self { stage, schedule, .. } = self;
         schedule.listeners(&event.name).next()?;
         let (board, place) = match &event.audience {
             Audience::Node(node) => {
-                let slots =
-                    schedule.of_node(*node).filter(|(_, slot)| slot.events.contains(&event.name));
-                return Some(Rc::new(schedule.sorted(slots.map(|(id, _)| id))));
+                return Some(Rc::new(schedule.listeners_on(*node, &event.name)));
             }
-            Audience::World => (None, stage.root(event.source)),
-            Audience::Served(board) => (Some(board), event.source),
+            Audience::World | Audience::FromHost => (None, stage.root(event.source)),
+            Audience::Served(board) => (Some(board.clone()), event.source),
         };
-        if std::mem::replace(&mut routes.revision, schedule.revision) != schedule.revision {
-            routes.known.clear();
+        if let Some(route) = schedule.routes.get(&event.name).and_then(|known| known.get(&board)) {
+            return route.get(&place).cloned();
         }
-        let route = routes.known.entry((event.name.clone(), board.cloned())).or_insert_with(|| {
-            let mut route = Route::default();
-            for id in schedule.listeners(&event.name) {
-                let node = schedule.slots[&id].node;
-                let place = match board {
-                    Some(board) => stage.boards.scope_serving(&stage.scene, node, board),
-                    None => Some(stage.root(node)),
-                };
-                if let Some(place) = place {
-                    Rc::make_mut(route.entry(place).or_default()).push(id);
-                }
+        let mut route = Route::default();
+        for id in schedule.listeners(&event.name) {
+            let node = schedule.slots[&id].node;
+            let place = match &board {
+                Some(board) => stage.boards.scope_serving(&stage.scene, node, board),
+                None => Some(stage.root(node)),
+            };
+            if let Some(place) = place {
+                Rc::make_mut(route.entry(place).or_default()).push(id);
             }
-            route
-        });
-        route.get(&place).cloned()
+        }
+        let hearers = route.get(&place).cloned();
+        schedule.routes.entry(event.name.clone()).or_default().insert(board, route);
+        hearers
     }
 
     fn deliver(&mut self, machine: &mut Machine, event: &Event) {

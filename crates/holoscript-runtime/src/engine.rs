@@ -7,20 +7,20 @@ use holoscript_scene::{Checked, Imports, OrderedMap, Registry};
 use smol_str::SmolStr;
 
 use crate::Trait;
-use crate::native::{self, Attach};
+use crate::native::Maker;
 
 /// A set of traits written in Rust. The default has none.
 #[derive(Clone, Default)]
 pub struct Engine {
     registry: Registry,
-    attach: OrderedMap<SmolStr, Attach>,
+    makers: OrderedMap<SmolStr, Maker>,
 }
 
 impl Engine {
     /// Adds a trait, in place of any of that name.
     pub fn with<T: Trait>(mut self) -> Self {
         let schema = self.registry.add(T::schema());
-        self.attach.insert(schema.name.clone(), native::attach::<T>);
+        self.makers.insert(schema.name.clone(), Maker::of::<T>());
         self
     }
 
@@ -39,7 +39,7 @@ impl Engine {
         holoscript_scene::check(path, text, &self.registry, imports)
     }
 
-    pub(crate) fn attach(&self, name: &str) -> Option<Attach> {
-        self.attach.get(name).copied()
+    pub(crate) fn maker(&self, name: &str) -> Option<Maker> {
+        self.makers.get(name).copied()
     }
 }

@@ -58,6 +58,8 @@ impl Event {
 pub(crate) enum Audience {
     /// Every node in the world of its source.
     World,
+    /// The same, where the source only names the world.
+    FromHost,
     Node(NodeId),
     /// The nodes that read this blackboard of its source.
     Served(SmolStr),

@@ -65,6 +65,18 @@ impl Simulation {
     fn attach_all(&mut self, machine: &mut Machine, nodes: impl Iterator<Item = NodeId>) {
         let steps = self.stage.scene.steps(&self.ranks, nodes).into_iter();
         let steps: Vec<_> = steps.map(|step| (step.order, step.node, step.used.cloned())).collect();
+        let mut foreseen = Vec::new();
+        for (_, node, used) in &steps {
+            let simulated =
+                used.as_ref().filter(|used| !self.stage.options.skip.contains(&used.name));
+            let maker = simulated.and_then(|used| self.engine.maker(&used.name));
+            if let Some(surface) =
+                maker.and_then(|maker| (maker.foreseen_surface)(&self.stage, *node))
+            {
+                self.stage.surfaces.entry(self.stage.root(*node)).or_default().add(&surface);
+                foreseen.push(surface);
+            }
+        }
         for (order, node, used) in steps {
             match used {
                 Some(used) => self.attach(machine, order, node, used),
@@ -83,18 +95,18 @@ impl Simulation {
         if let Err(refusal) = self.admit(node, &schema, &mut used) {
             return self.stage.fail(refusal);
         }
-        let Some(attach) = self.engine.attach(&used.name).filter(|_| schema.definition.is_none())
+        let Some(maker) = self.engine.maker(&used.name).filter(|_| schema.definition.is_none())
         else {
             return self.attach_script(machine, order, node, Some(&used));
         };
         let mut cx = Context::new(&mut self.stage, node, Some(&schema));
-        match attach(&used.keys, &mut cx) {
+        match (maker.attach)(&used.keys, &mut cx) {
             Ok(instance) => {
                 let obeyed = schema.events.iter().filter(|event| event.is_incoming);
                 let events = obeyed.map(|event| event.name.clone()).chain(cx.wanted).collect();
                 let (work, actor) =
                     (instance.updates().then_some(None), Actor::Native(schema, instance));
-                self.schedule.add(Slot { order, node, actor, events }, work);
+                self.schedule.add(Slot::new(order, node, actor, events), work);
                 self.hand_over_properties(&mut machine.heap, node);
             }
             Err(cause) => {
@@ -105,7 +117,7 @@ impl Simulation {
         for (node, resource) in self.stage.new_resources.drain(..) {
             let order =
                 Order { priority: Reverse(resource.borrow().priority()), rank: u32::MAX, depth: 0 };
-            let slot = Slot { order, node, actor: Actor::Resource(resource), events: Vec::new() };
+            let slot = Slot::new(order, node, Actor::Resource(resource), Vec::new());
             self.schedule.add(slot, [None]);
         }
     }

@@ -1,11 +1,13 @@
 //! The interface of traits that are written in Rust.
 
 use std::any::Any;
+use std::cell::RefCell;
 use std::hash::Hasher;
+use std::rc::Rc;
 
-use holoscript_scene::{Config, Map, TraitSchema, Value};
+use holoscript_scene::{Config, Map, NodeId, TraitSchema, Value};
 
-use crate::{Context, Event};
+use crate::{Context, Event, Stage, Surface};
 
 /// A simulated trait. One value of the type lives on each node that has it.
 pub trait Trait: Sized + 'static {
@@ -17,6 +19,11 @@ pub trait Trait: Sized + 'static {
 
     /// Its one declaration.
     fn schema() -> TraitSchema;
+
+    /// The surface that it will add on a node, which answers `surface_at` for whatever attaches before it.
+    fn foreseen_surface(_stage: &Stage, _node: NodeId) -> Option<Rc<RefCell<dyn Surface>>> {
+        None
+    }
 
     /// Called once, in the order of the schedule. An error is shown to the world's author.
     fn attach(config: Self::Config, cx: &mut Context) -> Result<Self, String>;
@@ -73,12 +80,6 @@ pub trait Resource: Any {
     fn update(&mut self, cx: &mut Context);
 }
 
-/// Ground or water that answers `surface_at`. See [`Context::add_surface`].
-pub trait Surface {
-    /// Its height in the world at a place, if it reaches there.
-    fn height_at(&self, x: f64, z: f64) -> Option<f64>;
-}
-
 /// A [`Trait`] whose type is forgotten.
 pub(crate) trait Instance: Any {
     fn updates(&self) -> bool;
@@ -92,10 +93,23 @@ pub(crate) trait Instance: Any {
     fn digest(&self, hasher: &mut dyn Hasher);
 }
 
-pub(crate) type Attach = fn(&Map, &mut Context) -> Result<Box<dyn Instance>, String>;
+pub(crate) type SharedSurface = Rc<RefCell<dyn Surface>>;
+type Attached = Result<Box<dyn Instance>, String>;
 
-pub(crate) fn attach<T: Trait>(keys: &Map, cx: &mut Context) -> Result<Box<dyn Instance>, String> {
-    Ok(Box::new(T::attach(T::Config::from_keys(keys), cx)?))
+/// The functions of a [`Trait`] that need no value of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Maker {
+    pub(crate) foreseen_surface: fn(&Stage, NodeId) -> Option<SharedSurface>,
+    pub(crate) attach: fn(&Map, &mut Context) -> Attached,
+}
+
+impl Maker {
+    pub(crate) fn of<T: Trait>() -> Self {
+        Self {
+            foreseen_surface: T::foreseen_surface,
+            attach: |keys, cx| Ok(Box::new(T::attach(T::Config::from_keys(keys), cx)?)),
+        }
+    }
 }
 
 impl<T: Trait> Instance for T {

@@ -1,9 +1,8 @@
-//! Nodes as they come and go: room for spawned ones, and the index of names.
+//! Nodes as they come and go, and room for spawned ones.
 
-use std::cell::OnceCell;
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
-use holoscript_scene::{MAX_NODES, Node, NodeId, OrderedMap, Scene, Scope, indexed_name};
+use holoscript_scene::{MAX_NODES, Node, NodeId, OrderedMap, Role, Scene, Scope, indexed_name};
 use holoscript_script::Failure;
 use holoscript_syntax::limits::MAX_NESTING;
 use smol_str::SmolStr;
@@ -25,51 +24,16 @@ pub(crate) struct Population {
     spawned: OrderedMap<NodeId, OrderedMap<NodeId, usize>>,
     /// For each number of nodes, the runs of ids that are free, with the tick from which each is.
     free: OrderedMap<usize, VecDeque<(u64, NodeId)>>,
-    /// Made when it is first needed.
-    names: OnceCell<Names>,
-}
-
-/// For each name, a ring of the nodes that have it, in the order that they entered the world.
-#[derive(Default)]
-struct Names {
-    first: OrderedMap<SmolStr, NodeId>,
-    /// For each node, the one before it and the one after it.
-    neighbours: Vec<[NodeId; 2]>,
-}
-
-impl Names {
-    fn add(&mut self, id: NodeId, name: &SmolStr) {
-        self.neighbours.resize(self.neighbours.len().max(id.index() + 1), [id; 2]);
-        self.neighbours[id.index()] = [id; 2];
-        let first = *self.first.entry(name.clone()).or_insert(id);
-        let last = std::mem::replace(&mut self.neighbours[first.index()][0], id);
-        self.neighbours[last.index()][1] = id;
-        self.neighbours[id.index()] = [last, first];
-    }
-
-    fn remove(&mut self, id: NodeId, name: &SmolStr) {
-        let [before, after] = self.neighbours[id.index()];
-        (self.neighbours[before.index()][1], self.neighbours[after.index()][0]) = (after, before);
-        if after == id {
-            self.first.swap_remove(name);
-        } else if self.first[name] == id {
-            self.first[name] = after;
-        }
-    }
-
-    fn named(&self, name: &str) -> impl Iterator<Item = NodeId> + use<'_> {
-        let first = self.first.get(name).copied();
-        let next = move |id: &NodeId| {
-            Some(self.neighbours[id.index()][1]).filter(|&next| Some(next) != first)
-        };
-        std::iter::successors(first, next)
-    }
+    /// Each living camera under its world.
+    cameras: BTreeSet<(NodeId, NodeId)>,
 }
 
 impl Population {
     pub(crate) fn new(scene: &Scene) -> Self {
-        let (declared, (spawned, free, names)) = (scene.nodes.len(), Default::default());
-        Self { declared, count: declared, spawns: 0, spawned, free, names }
+        let (declared, (spawned, free)) = (scene.nodes.len(), Default::default());
+        let cameras = scene.iter().filter(|(_, node)| node.role == Role::Camera);
+        let cameras = cameras.map(|(id, _)| (scene.root(id), id)).collect();
+        Self { declared, count: declared, spawns: 0, spawned, free, cameras }
     }
 
     pub(crate) fn is_spawned(&self, node: NodeId) -> bool {
@@ -78,31 +42,12 @@ impl Population {
 }
 
 impl Stage {
-    fn names(&self) -> &Names {
-        self.population.names.get_or_init(|| {
-            let mut names = Names::default();
-            self.nodes().for_each(|(id, node)| names.add(id, &node.name));
-            names
-        })
-    }
-
-    /// The first node with this name, or whose path ends in these names, in one world or in any.
-    pub(crate) fn search(&self, path: &str, world: Option<NodeId>) -> Option<NodeId> {
-        let is_in_world = |id: &NodeId| world.is_none_or(|root| self.root(*id) == root);
-        let named = |name| self.names().named(name).filter(is_in_world);
-        named(path).next().or_else(|| {
-            let (folder, last) = path.rsplit_once('/')?;
-            let ends_in_path = |id: &NodeId| {
-                let mut names = self.scene.ancestors(*id).map(|id| &self.scene.node(id).name);
-                path.rsplit('/').all(|part| names.next().is_some_and(|name| name == part))
-            };
-            // Each instance of a template has a part of the same name, so go by the instance's.
-            let parent = folder.rsplit('/').next()?;
-            if named(last).nth(8).is_some() && named(parent).nth(8).is_none() {
-                return named(parent).flat_map(|parent| self.children(parent)).find(ends_in_path);
-            }
-            named(last).find(ends_in_path)
-        })
+    /// The first living camera in the world of a node. Those of the source come before spawned ones.
+    pub fn camera(&self, node: NodeId) -> Option<NodeId> {
+        let world = self.root(node);
+        let mut cameras =
+            self.population.cameras.range((world, NodeId(0))..=(world, NodeId(u32::MAX)));
+        cameras.next().map(|found| found.1)
     }
 
     /// The living nodes directly inside one: those of the source, then those spawned, oldest first.
@@ -181,33 +126,33 @@ impl Stage {
 
     /// Makes spawned nodes a part of the world, and gives them.
     pub(crate) fn enter(&mut self, root: NodeId) -> Vec<NodeId> {
-        let Node { name, parent, .. } = self.scene.node(root);
-        if self.names().named(name).any(|other| self.scene.node(other).parent == *parent) {
-            let number = parent.map_or(0, |scope| self.population.spawned[&scope][&root]);
-            self.scene.nodes[root.index()].name = indexed_name(name, number);
+        while let Node { name, parent: Some(scope), .. } = self.scene.node(root)
+            && self.child(*scope, name).is_some()
+        {
+            self.scene.nodes[root.index()].name =
+                indexed_name(name, self.population.spawned[scope][&root]);
         }
         let entered: Vec<_> =
             self.extent(root).filter(|id| self.status[id.index()].life == Life::Pending).collect();
         for &id in &entered {
             self.status[id.index()].life = Life::Alive;
-            self.population
-                .names
-                .get_mut()
-                .into_iter()
-                .for_each(|names| names.add(id, &self.scene.node(id).name));
+            self.index_name(id);
+            if self.scene.node(id).role == Role::Camera {
+                self.population.cameras.insert((self.root(id), id));
+            }
         }
         entered
     }
 
     /// Takes a node out of the world. It stays in the scene until a later one takes its id.
     pub(crate) fn bury(&mut self, id: NodeId) {
+        if self.status[id.index()].life == Life::Alive {
+            self.forget_name(id);
+        }
         let (population, node, status) =
             (&mut self.population, self.scene.node(id), &mut self.status[id.index()]);
-        if let Some(names) = population.names.get_mut().filter(|_| status.life == Life::Alive) {
-            names.remove(id, &node.name);
-        }
-        if status.is_moved {
-            self.moved.retain(|&moved| moved != id);
+        if node.role == Role::Camera {
+            population.cameras.remove(&(self.scene.root(id), id));
         }
         *status = Status { life: Life::Gone, generation: status.generation, ..Status::default() };
         population.count -= 1;

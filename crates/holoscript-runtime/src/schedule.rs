@@ -2,16 +2,17 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::ops::Range;
+
 use std::rc::Rc;
 use std::sync::Arc;
 
 use holoscript_scene::{NodeId, Order, OrderedMap, TraitSchema};
-use holoscript_script::{Compiled, Context};
+use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use crate::Resource;
 use crate::native::Instance;
+use crate::plan::{Call, Place, Plan};
 use crate::script::Script;
 
 pub(crate) enum Actor {
@@ -36,105 +37,100 @@ pub(crate) struct Slot {
     pub(crate) node: NodeId,
     pub(crate) actor: Actor,
     /// Those that it handles.
-    pub(crate) events: Vec<SmolStr>,
+    events: Vec<SmolStr>,
+    /// Where in the plan each of its updates is, with the handler.
+    updates: SmallVec<[(Place, usize); 1]>,
+}
+
+impl Slot {
+    pub(crate) fn new(order: Order, node: NodeId, actor: Actor, events: Vec<SmolStr>) -> Self {
+        Self { order, node, actor, events, updates: SmallVec::new() }
+    }
 }
 
 /// Counts the slots as they are added, and so settles ties of order.
 pub(crate) type SlotId = u64;
 
-/// One `on_update`.
-#[derive(Clone, Copy)]
-pub(crate) struct Call {
-    /// Its index among its script's handlers.
-    pub(crate) handler: usize,
-    pub(crate) code: Compiled,
-    pub(crate) context: Context,
-    /// Present if the code is self-contained and its node is a leaf. No other node's self-contained
-    /// code can then tell whether it ran before or after.
-    pub(crate) leaf_of: Option<NodeId>,
-}
-
-struct Update {
-    order: Order,
-    slot: SlotId,
-    call: Option<Call>,
-}
-
-/// A stretch of a tick.
-pub(crate) enum Turn {
-    /// A trait written in Rust, or a resource.
-    Native(SlotId),
-    /// One piece of code for a range of [`Plan::contexts`], which may all run at once if `together`.
-    Calls { code: Compiled, range: Range<usize>, together: bool },
-}
-
-/// The updates of a tick, laid out to be run.
-#[derive(Default)]
-pub(crate) struct Plan {
-    /// Each with its priority.
-    pub(crate) turns: Vec<(i32, Turn)>,
-    pub(crate) contexts: Vec<Context>,
-    /// The slot and the handler of each context.
-    pub(crate) callers: Vec<(SlotId, usize)>,
-}
+/// An event's listeners in order, under the root of their world or the scope of their hub.
+pub(crate) type Route = OrderedMap<NodeId, Rc<Vec<SlotId>>>;
 
 #[derive(Default)]
 pub(crate) struct Schedule {
     pub(crate) slots: OrderedMap<SlotId, Slot>,
+    pub(crate) plan: Plan,
+    /// Who hears what, by the event and then by the blackboard of the hub that sends it. An event then
+    /// costs only as much as it has hearers.
+    pub(crate) routes: OrderedMap<SmolStr, OrderedMap<Option<SmolStr>, Route>>,
     added: SlotId,
-    by_node: OrderedMap<NodeId, Vec<SlotId>>,
+    by_node: OrderedMap<NodeId, SmallVec<[SlotId; 2]>>,
     /// For each event, those that handle it.
     listeners: OrderedMap<SmolStr, BTreeSet<(Order, SlotId)>>,
-    /// Goes up whenever a slot comes or goes.
-    pub(crate) revision: u64,
-    updates: Vec<Update>,
-    /// Updates to take out: all of a slot's, or that of one handler.
-    ended: OrderedMap<(SlotId, Option<usize>), ()>,
-    plan: Option<Rc<Plan>>,
 }
 
 impl Schedule {
     /// Adds a slot with its work in a tick: a `None` for a native's, and a script's calls.
     pub(crate) fn add(
         &mut self,
-        slot: Slot,
+        mut slot: Slot,
         work: impl IntoIterator<Item = Option<Call>>,
     ) -> SlotId {
         let (id, order) = (self.added, slot.order);
-        (self.added, self.revision) = (id + 1, self.revision + 1);
-        self.by_node.entry(slot.node).or_default().push(id);
+        self.added += 1;
+        self.forget_routes(&slot);
         for event in &slot.events {
             self.listeners.entry(event.clone()).or_default().insert((order, id));
         }
-        self.slots.insert(id, slot);
+        let beside = self.by_node.entry(slot.node).or_default();
         for call in work {
-            self.updates.push(Update { order, slot: id, call });
-            self.plan = None;
+            let others = beside.iter().flat_map(|other| &self.slots[other].updates);
+            let earlier = others.chain(&slot.updates).rev().map(|update| update.0);
+            let place = self.plan.add(order, id, call, earlier);
+            slot.updates.push((place, call.map_or(0, |call| call.handler)));
         }
+        beside.push(id);
+        self.slots.insert(id, slot);
         id
     }
 
     pub(crate) fn remove(&mut self, id: SlotId) -> Option<Slot> {
         let slot = self.slots.swap_remove(&id)?;
-        self.revision += 1;
-        self.by_node[&slot.node].retain(|&other| other != id);
+        self.forget_routes(&slot);
+        self.by_node[&slot.node].retain(|other| *other != id);
         if self.by_node[&slot.node].is_empty() {
             self.by_node.swap_remove(&slot.node);
         }
         slot.events.iter().for_each(|event| _ = self.listeners[event].remove(&(slot.order, id)));
-        self.end_updates(id, None);
+        slot.updates.iter().for_each(|&(place, handler)| self.plan.end(place, (id, handler)));
         Some(slot)
     }
 
-    /// Takes a slot's updates out of later ticks, or only that of one handler.
-    pub(crate) fn end_updates(&mut self, id: SlotId, handler: Option<usize>) {
-        self.ended.insert((id, handler), ());
-        self.plan = None;
+    /// Drops the routes that change as a slot comes or goes.
+    fn forget_routes(&mut self, slot: &Slot) {
+        if slot.actor.schema().is_some_and(|schema| schema.writes.is_some()) {
+            self.routes = OrderedMap::default();
+        }
+        slot.events.iter().for_each(|event| _ = self.routes.swap_remove(event));
+    }
+
+    /// Takes a handler out of later ticks, if it is an `on_update`.
+    pub(crate) fn end_update(&mut self, id: SlotId, handler: usize) {
+        if let Some(update) = self.slots[&id].updates.iter().find(|update| update.1 == handler) {
+            self.plan.end(update.0, (id, handler));
+        }
     }
 
     /// Those that handle an event, in order.
     pub(crate) fn listeners(&self, event: &str) -> impl Iterator<Item = SlotId> {
         self.listeners.get(event).into_iter().flatten().map(|&(_, id)| id)
+    }
+
+    /// Those of one node that handle an event, in order.
+    pub(crate) fn listeners_on(&self, node: NodeId, event: &str) -> Vec<SlotId> {
+        let all = self.listeners.get(event);
+        let own = self
+            .of_node(node)
+            .filter(|&(id, slot)| all.is_some_and(|all| all.contains(&(slot.order, id))));
+        self.sorted(own.map(|(id, _)| id))
     }
 
     pub(crate) fn of_node(&self, node: NodeId) -> impl Iterator<Item = (SlotId, &Slot)> {
@@ -169,62 +165,5 @@ impl Schedule {
             Actor::Native(schema, instance) => act(schema, &mut **instance),
             _ => None,
         })
-    }
-
-    /// The plan of a tick, which is made anew only after a change.
-    pub(crate) fn plan(&mut self) -> Rc<Plan> {
-        let Self { plan, updates, ended, .. } = self;
-        Rc::clone(plan.get_or_insert_with(|| {
-            let is_ended = |update: &Update| {
-                let handler = update.call.map(|call| call.handler);
-                [None, handler].iter().any(|&handler| ended.contains_key(&(update.slot, handler)))
-            };
-            updates.retain(|update| !is_ended(update));
-            ended.clear();
-            updates.sort_by_key(|update| update.order);
-            let mut plan = Plan::default();
-            let is_leaf = |update: &Update| update.call.is_some_and(|call| call.leaf_of.is_some());
-            for stretch in updates.chunk_by(|a, b| a.order == b.order && is_leaf(a) == is_leaf(b)) {
-                plan.add(stretch, is_leaf(&stretch[0]));
-            }
-            Rc::new(plan)
-        }))
-    }
-}
-
-impl Plan {
-    /// Adds updates of one order. Those of leaves are regrouped by their code, which keeps the order
-    /// within each node.
-    fn add(&mut self, stretch: &[Update], together: bool) {
-        let priority = stretch[0].order.priority.0;
-        let mut earlier = OrderedMap::<u64, u32>::default();
-        let mut keyed: Vec<_> = (stretch.iter())
-            .map(|update| {
-                let key = update.call.map(|call| {
-                    let round = together.then(|| earlier.entry(call.context.node.0).or_default());
-                    (
-                        round.map(|round| std::mem::replace(round, *round + 1)),
-                        call.leaf_of,
-                        call.code,
-                    )
-                });
-                (key, update)
-            })
-            .collect();
-        if together {
-            keyed.sort_by_key(|&(key, _)| key);
-        }
-        for run in keyed.chunk_by(|a, b| a.0.is_some() && a.0 == b.0) {
-            let start = self.contexts.len();
-            for (slot, call) in
-                run.iter().filter_map(|(_, update)| Some((update.slot, update.call?)))
-            {
-                self.contexts.push(call.context);
-                self.callers.push((slot, call.handler));
-            }
-            let range = start..self.contexts.len();
-            let turn = run[0].0.map(|(.., code)| Turn::Calls { code, range, together });
-            self.turns.push((priority, turn.unwrap_or(Turn::Native(run[0].1.slot))));
-        }
     }
 }

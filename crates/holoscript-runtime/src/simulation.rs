@@ -4,9 +4,9 @@ use holoscript_scene::{Loads, NodeId, OrderedMap, Ranks, Scene};
 use holoscript_script::Machine;
 use rayon::prelude::*;
 
-use crate::delivery::Routes;
 use crate::lifecycle::Change;
-use crate::schedule::{Actor, Schedule, Slot, SlotId, Turn};
+use crate::plan::Turn;
+use crate::schedule::{Actor, Schedule, Slot, SlotId};
 use crate::script::Scripts;
 use crate::{Context, Engine, Options, Stage};
 
@@ -16,7 +16,7 @@ pub(crate) struct Simulation {
     pub(crate) stage: Stage,
     pub(crate) schedule: Schedule,
     pub(crate) scripts: Scripts,
-    pub(crate) routes: Routes,
+
     pub(crate) engine: Engine,
     pub(crate) ranks: Ranks,
     /// What the traits of each world take of its limits.
@@ -33,7 +33,7 @@ impl Simulation {
             stage: Stage::new(scene, options),
             schedule: Schedule::default(),
             scripts: Scripts::default(),
-            routes: Routes::default(),
+
             engine: engine.clone(),
             loads: OrderedMap::default(),
             changes: Vec::new(),
@@ -56,34 +56,32 @@ impl Simulation {
     }
 
     fn update(&mut self, machine: &mut Machine) {
-        let (plan, dt) = (self.schedule.plan(), [self.stage.dt().into()]);
-        let mut with_jobs = Vec::new();
-        for turns in plan.turns.chunk_by(|a, b| a.0 == b.0) {
-            for (_, turn) in turns {
-                let (code, range, together) = match *turn {
-                    Turn::Native(id) => {
-                        with_jobs.extend(self.update_native(id));
-                        continue;
-                    }
-                    Turn::Calls { code, ref range, together } => (code, range.clone(), together),
-                };
-                let (contexts, callers) = (&plan.contexts[range.clone()], &plan.callers[range]);
-                if together {
+        let (turns, dt) = (self.schedule.plan.take_turns(), [self.stage.dt().into()]);
+        let (mut with_jobs, mut priority) = (Vec::new(), None);
+        for (place, Turn { callers, contexts }) in &turns {
+            if priority.replace(place.order.priority) != Some(place.order.priority) {
+                self.run_jobs(&mut with_jobs);
+            }
+            match place.code {
+                None => with_jobs.extend(self.update_native(callers[0].0)),
+                Some(code) if place.is_batch() => {
                     for (index, failure) in machine.call_each(self, code, contexts, &dt) {
                         self.switch_off(callers[index], failure);
                     }
                     self.settle_loans(&machine.heap);
-                    continue;
                 }
-                for (context, &caller) in contexts.iter().zip(callers) {
-                    if let Err(failure) = machine.call(self, code, context, &dt) {
-                        self.switch_off(caller, failure);
+                Some(code) => {
+                    for (context, &caller) in contexts.iter().zip(callers) {
+                        if let Err(failure) = machine.call(self, code, context, &dt) {
+                            self.switch_off(caller, failure);
+                        }
+                        self.settle_loans(&machine.heap);
                     }
-                    self.settle_loans(&machine.heap);
                 }
             }
-            self.run_jobs(&mut with_jobs);
         }
+        self.run_jobs(&mut with_jobs);
+        self.schedule.plan.return_turns(turns);
     }
 
     /// Gives the slot's index if it has a job to do.

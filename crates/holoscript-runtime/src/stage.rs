@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
 use holoscript_scene::glam::DVec3;
 use holoscript_scene::{Node, NodeId, OrderedMap, Pose, Scene, Transform};
@@ -12,9 +12,11 @@ use holoscript_syntax::{Diagnostic, Span};
 use holoscript_weather::{Clock, Roll};
 
 use crate::board::Boards;
+use crate::names::Names;
 use crate::population::Population;
+use crate::surfaces::Surfaces;
 use crate::timers::Timers;
-use crate::{Board, Event, MAX_PENDING, Options, Reader, Recent, Resource, Surface};
+use crate::{Board, Event, MAX_PENDING, Options, Reader, Recent, Resource};
 
 const STANDARD_GRAVITY: DVec3 = DVec3::new(0.0, -9.81, 0.0);
 
@@ -35,7 +37,7 @@ pub(crate) struct Status {
     pub(crate) generation: u32,
     /// A trait wants to hear when it is moved.
     pub(crate) is_watched: bool,
-    /// It is in [`Stage::moved`].
+    /// It has been moved since a trait was last told so.
     pub(crate) is_moved: bool,
 }
 
@@ -56,7 +58,9 @@ pub struct Stage {
     pub(crate) scene: Scene,
     pub(crate) options: Options,
     pub(crate) status: Vec<Status>,
+    /// Watched nodes that have been moved, until they are sorted into `moved_by_world`.
     pub(crate) moved: Vec<NodeId>,
+    pub(crate) moved_by_world: OrderedMap<NodeId, Vec<NodeId>>,
     pub(crate) ticks: u64,
     pub(crate) clock: Clock,
     pub(crate) boards: Boards,
@@ -65,7 +69,9 @@ pub struct Stage {
     pub(crate) new_resources: Vec<(NodeId, Rc<RefCell<dyn Resource>>)>,
     /// What traits on the source's nodes left behind when they detached.
     pub(crate) left: OrderedMap<(NodeId, TypeId), Box<dyn Any>>,
-    pub(crate) surfaces: Vec<(NodeId, Weak<RefCell<dyn Surface>>)>,
+    /// Those of each world.
+    pub(crate) surfaces: OrderedMap<NodeId, Surfaces>,
+    pub(crate) names: Names,
     pub(crate) population: Population,
     pub(crate) queue: VecDeque<Event>,
     /// How many at the back of the queue are not yet in `events`.
@@ -88,7 +94,9 @@ impl Stage {
             resources: OrderedMap::default(),
             new_resources: Vec::new(),
             left: OrderedMap::default(),
-            surfaces: Vec::new(),
+            surfaces: OrderedMap::default(),
+            names: Names::default(),
+            moved_by_world: OrderedMap::default(),
             population: Population::new(&scene),
             queue: VecDeque::new(),
             unrecorded: 0,
@@ -134,7 +142,7 @@ impl Stage {
 
     /// The world that a node is in.
     pub fn root(&self, node: NodeId) -> NodeId {
-        self.scene.ancestors(self.scene.node(node).scope).last().unwrap_or(node)
+        self.scene.root(node)
     }
 
     /// A node's place in its world.
@@ -154,16 +162,7 @@ impl Stage {
 
     /// The height of the highest terrain or water at a place in the world of `node`, or else 0.
     pub fn surface_at(&self, node: NodeId, x: f64, z: f64) -> f64 {
-        let root = self.root(node);
-        let surfaces = self
-            .surfaces
-            .iter()
-            .filter(|surface| surface.0 == root)
-            .filter_map(|surface| surface.1.upgrade());
-        surfaces
-            .filter_map(|surface| surface.borrow().height_at(x, z))
-            .reduce(f64::max)
-            .unwrap_or(0.0)
+        self.surfaces.get(&self.root(node)).and_then(|all| all.height_at(x, z)).unwrap_or(0.0)
     }
 
     /// Looks at the blackboard that serves a node, or at its defaults if there is no hub.

@@ -97,11 +97,16 @@ impl World {
         (0..self.options.ticks_in(length)).for_each(|_| self.tick());
     }
 
-    /// Sends an event to every world of the file, as if its root had emitted it.
+    /// Sends an event to every world of the file. One that a hub obeys goes to the outermost hubs.
     pub fn emit(&mut self, name: &str, data: &Value) {
         for root in self.scene.children(None).collect::<Vec<_>>() {
-            self.send(root, Audience::World, name, data);
+            self.send(root, Audience::FromHost, name, data);
         }
+    }
+
+    /// Whether any handler or trait now takes the events of this name.
+    pub fn is_handled(&self, name: &str) -> bool {
+        self.simulation.schedule.listeners(&holoscript_scene::snake_case(name)).next().is_some()
     }
 
     /// Sends an event to one node.
@@ -125,7 +130,7 @@ impl World {
 
     /// The first node with this name, or whose path ends in these names.
     pub fn find(&self, path: &str) -> Option<NodeId> {
-        self.search(path, None)
+        self.scene.children(None).find_map(|world| self.search(path, world))
     }
 
     /// Moves a node.

@@ -214,7 +214,7 @@ pub struct Scene {
     pub templates: OrderedMap<SmolStr, Vec<Node>>,
     pub(crate) template_places: TemplatePlaces,
     /// The tests.
-    pub tests: Vec<Test>,
+    pub tests: Arc<[Test]>,
     /// What this runtime does not act on, and how often each occurs: a trait by its name, a block as
     /// `kind {}`, a handler that nothing sends as `on_event`, and shapes and model files.
     pub not_simulated: OrderedMap<SmolStr, usize>,
@@ -255,6 +255,11 @@ impl Scene {
     /// A node, then each one around it.
     pub fn ancestors(&self, id: NodeId) -> impl Iterator<Item = NodeId> + Clone {
         std::iter::successors(Some(id), |&id| self.node(id).parent)
+    }
+
+    /// The world that a node is in.
+    pub fn root(&self, id: NodeId) -> NodeId {
+        self.ancestors(self.node(id).scope).last().unwrap_or(id)
     }
 
     /// The names from the world down to a node, joined by `/`.

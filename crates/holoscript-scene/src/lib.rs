@@ -14,7 +14,9 @@ mod spelling;
 mod transform;
 mod value;
 
-pub use check::{Checked, Imports, NODE_KEYS, NoImports, Reference, check, check_tree, emitted};
+pub use check::{
+    Checked, Imports, NODE_KEYS, NoImports, Reference, check, check_tree, emitted, is_source_path,
+};
 pub use code::{Behaviour, Declared, RUNTIME_NAMES, Routine, RuntimeName, lifecycle};
 pub use glam;
 pub use graph::{

@@ -184,7 +184,7 @@ impl Look {
 
     /// Takes the shape's size from `radius`, `width`, `height`, `depth` and `size`.
     pub(crate) fn measure(&mut self, keys: &Map) {
-        let length = |key: &str| match keys.get(key)?.data {
+        let length = |key: &str| match keys.find(key)?.data {
             Data::Number(number) => {
                 number.in_base_unit(Some(Dimension::Length)).filter(|n| (0.0..1e9).contains(n))
             }
@@ -192,7 +192,7 @@ impl Look {
         };
         let is_flat = matches!(self.shape, Some(Shape::Plane | Shape::Disc));
         if let Some(size) = keys
-            .get("size")
+            .find("size")
             .and_then(DVec3::from_value)
             .filter(|size| size.is_finite() && size.min_element() > 0.0)
         {

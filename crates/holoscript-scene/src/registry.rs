@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use crate::{BoardSchema, EventSchema, OrderedMap, TraitSchema};
+use crate::{BoardSchema, EventSchema, OrderedMap, TraitSchema, near_misses, trait_name};
 
 /// Simulated traits by name. A checked [`Scene`](crate::Scene) has a copy with the world's own added.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +13,8 @@ pub struct Registry {
     traits: OrderedMap<SmolStr, Arc<TraitSchema>>,
     /// Under the name of the blackboard that each writes.
     hubs: OrderedMap<SmolStr, Arc<TraitSchema>>,
+    /// Those that send or obey any event, under their own names.
+    eventful: OrderedMap<SmolStr, Arc<TraitSchema>>,
 }
 
 impl Registry {
@@ -22,12 +24,26 @@ impl Registry {
         self.traits.extend(schema.names().map(|name| (name.into(), Arc::clone(&schema))));
         self.hubs
             .extend(schema.writes.iter().map(|board| (board.name.clone(), Arc::clone(&schema))));
+        if schema.events.is_empty() {
+            self.eventful.shift_remove(&schema.name);
+        } else {
+            self.eventful.insert(schema.name.clone(), Arc::clone(&schema));
+        }
         schema
     }
 
     /// The trait of a name or an alias in snake case.
     pub fn get(&self, name: &str) -> Option<&Arc<TraitSchema>> {
         self.traits.get(name)
+    }
+
+    /// The trait of a name in any spelling, with or without its `@`. The error says what to do.
+    pub fn look_up(&self, written: &str) -> Result<&Arc<TraitSchema>, String> {
+        let name = trait_name(written);
+        self.get(&name).ok_or_else(|| match near_misses(&name, self.names()).first() {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => "`holoscript traits` lists them".to_owned(),
+        })
     }
 
     /// Every trait once, in the order that they were added.
@@ -57,6 +73,6 @@ impl Registry {
 
     /// Every event that a trait sends or obeys.
     pub fn events(&self) -> impl Iterator<Item = &EventSchema> + Clone {
-        self.iter().flat_map(|schema| &schema.events)
+        self.eventful.values().flat_map(|schema| &schema.events)
     }
 }

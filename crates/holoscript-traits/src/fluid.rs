@@ -5,9 +5,9 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use std::sync::OnceLock;
 
-use holoscript_runtime::{Context, Job, Reader, Surface, Trait};
+use holoscript_runtime::{Context, Job, Reader, Stage, Surface, Trait};
 use holoscript_scene::glam::{DVec3, Vec3};
-use holoscript_scene::{Color, Config, Load, Pose, TraitSchema, choices, config};
+use holoscript_scene::{Color, Config, Load, NodeId, Pose, TraitSchema, choices, config};
 use holoscript_sim::Width;
 use holoscript_sim::liquid::{Liquid, LiquidSettings};
 use serde_json::json;
@@ -21,7 +21,7 @@ choices! {
 
 config! {
     /// Liquid in a basin, whose surface the wind drags into waves. At rest it fills a box of the node's
-    /// `scale` around the node, or 8 × 1 × 8 m if the node has none.
+    /// `scale` around the node, or 8 × 1 × 8 m if the node has none. A change of scale fills it anew.
     pub struct FluidConfig {
         /// What it is. `"water"` is the same.
         r#type: FluidType = FluidType::Liquid =>
@@ -46,6 +46,8 @@ pub struct Fluid {
     config: FluidConfig,
     pool: Pool,
     basin: Rc<RefCell<Basin>>,
+    /// The node has, or has had, a scale or a shape of its own.
+    is_sized: bool,
     weather: Reader<Weather>,
 }
 
@@ -58,6 +60,16 @@ struct Pool {
 }
 
 impl Pool {
+    fn new(config: &FluidConfig, Basin(basin): &Basin, cx: &Context) -> Self {
+        let settings = LiquidSettings {
+            particles: config.particle_count as usize,
+            size: basin.scale.as_vec3().into(),
+            gravity: (basin.orientation.inverse() * cx.gravity(cx.id())).as_vec3().into(),
+            viscosity: config.viscosity as f32,
+        };
+        Self { settings, width: crate::width(cx), liquid: OnceLock::new(), wind: Vec3::ZERO }
+    }
+
     fn liquid(&self) -> &Liquid {
         self.liquid.get_or_init(|| Liquid::new(&self.settings, self.width))
     }
@@ -76,11 +88,31 @@ impl Job for Pool {
 /// The box that the liquid fills at rest, as a pose whose scale is its size.
 struct Basin(Pose);
 
+fn is_sized(stage: &Stage, node: NodeId) -> bool {
+    let node = stage.scene().node(node);
+    node.transform.scale != DVec3::ONE || node.look.shape.is_some()
+}
+
+impl Basin {
+    fn of(stage: &Stage, node: NodeId, is_sized: bool) -> Self {
+        let (pose, usual) = (stage.pose(node), LiquidSettings::default().size.map(f64::from));
+        let size = if is_sized { stage.scene().node(node).look.size } else { usual.into() };
+        Self(Pose { scale: (pose.scale.abs() * size).max(DVec3::splat(1e-3)), ..pose })
+    }
+}
+
 impl Surface for Basin {
     fn height_at(&self, x: f64, z: f64) -> Option<f64> {
         let level = self.0.position.y + self.0.scale.y / 2.0;
         let local = self.0.local_point(DVec3::new(x, level, z));
         (local.x.abs().max(local.z.abs()) <= 0.5).then_some(level)
+    }
+
+    fn reach(&self) -> Option<(DVec3, f64)> {
+        // The level of a tilted basin cuts its sides further out.
+        let upright = (self.0.orientation * DVec3::Y).y.abs();
+        let reach = self.0.scale.length() / upright;
+        reach.is_finite().then_some((self.0.position, reach))
     }
 }
 
@@ -110,35 +142,30 @@ impl Trait for Fluid {
             .load(|keys| Some(Load::Particles(FluidConfig::from_keys(keys).particle_count.into())))
     }
 
+    fn foreseen_surface(stage: &Stage, node: NodeId) -> Option<Rc<RefCell<dyn Surface>>> {
+        Some(Rc::new(RefCell::new(Basin::of(stage, node, is_sized(stage, node)))))
+    }
+
     fn attach(config: FluidConfig, cx: &mut Context) -> Result<Self, String> {
-        let (node, pose) = (cx.node(), cx.pose(cx.id()));
-        let is_sized = node.transform.scale != DVec3::ONE || node.look.shape.is_some();
-        let size = pose.scale.abs()
-            * if is_sized {
-                node.look.size
-            } else {
-                LiquidSettings::default().size.map(f64::from).into()
-            };
-        let settings = LiquidSettings {
-            particles: config.particle_count as usize,
-            size: size.as_vec3().into(),
-            gravity: (pose.orientation.inverse() * cx.gravity(cx.id())).as_vec3().into(),
-            viscosity: config.viscosity as f32,
-        };
-        let pool =
-            Pool { settings, width: crate::width(cx), liquid: OnceLock::new(), wind: Vec3::ZERO };
-        let basin =
-            Rc::new(RefCell::new(Basin(Pose { scale: size.max(DVec3::splat(1e-3)), ..pose })));
+        let is_sized = is_sized(cx, cx.id());
+        let basin = Basin::of(cx, cx.id(), is_sized);
+        let (pool, basin) = (Pool::new(&config, &basin, cx), Rc::new(RefCell::new(basin)));
         cx.add_surface(&basin);
-        Ok(Self { config, pool, basin, weather: cx.reader()? })
+        Ok(Self { config, pool, basin, is_sized, weather: cx.reader()? })
     }
 
     fn update(&mut self, cx: &mut Context) {
-        let pose = Pose { scale: self.basin().scale, ..cx.pose(cx.id()) };
+        self.is_sized |= is_sized(cx, cx.id());
+        let basin @ Basin(pose) = Basin::of(cx, cx.id(), self.is_sized);
+        if pose.scale != self.basin().scale {
+            self.pool = Pool::new(&self.config, &basin, cx);
+        }
+        if self.basin.replace(basin).0 != pose {
+            cx.add_surface(&self.basin);
+        }
         let wind = DVec3::from(self.weather.read(|weather| weather.at(pose.position).wind_vector));
         self.pool.wind =
             (pose.orientation.inverse() * wind * self.config.wind_sensitivity).as_vec3();
-        self.basin.borrow_mut().0 = pose;
     }
 
     fn job(&mut self) -> Option<&mut dyn Job> {

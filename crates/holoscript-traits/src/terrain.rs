@@ -135,6 +135,11 @@ impl Surface for Ground {
             .chain(self.has_sea().then_some(self.origin.y))
             .reduce(f64::max)
     }
+
+    fn reach(&self) -> Option<(DVec3, f64)> {
+        // Its edge is found in single precision, which may round it outward.
+        (!self.has_sea()).then_some((self.origin, 0.501 * self.config.size))
+    }
 }
 
 /// One trait's hold on its node's ground, which lasts as long as any does.

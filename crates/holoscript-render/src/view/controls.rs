@@ -2,14 +2,14 @@
 
 use egui::{Key, PointerButton, Sense, Ui};
 use glam::{DQuat, DVec2, DVec3};
-use holoscript_runtime::World;
+
 use holoscript_scene::{Data, Value, lifecycle};
-use holoscript_traits::weather::{Weather, grounded};
+
 use holoscript_weather::Kind;
 
 use super::Host;
-use crate::frame::weather_node;
-use crate::{Camera, frame_strike, frame_world, pick};
+
+use crate::{Camera, frame_strike, frame_world, next_strike, pick};
 
 /// Each control, as the panel lists it.
 pub(super) const HELP: [(&str, &str); 11] = [
@@ -50,16 +50,6 @@ fn swung(vector: DVec3, by: DVec2) -> DVec3 {
     DQuat::from_rotation_y(-by.x)
         * DQuat::from_axis_angle(axis, (pitch + by.y).clamp(-1.55, 1.55) - pitch)
         * vector
-}
-
-/// The next ground bolt's brightest instant, and its foot.
-fn next_strike(world: &World) -> Option<(holoscript_weather::Clock, DVec3)> {
-    let node = weather_node(world)?;
-    world.read(node, |weather: &Weather| {
-        let strike =
-            grounded(weather.sky()?.next_strike_at(world.clock())?, world, node, weather.origin());
-        Some((strike.brightest_at(), weather.origin() + DVec3::from(strike.position)))
-    })
 }
 
 impl Controls {

@@ -26,7 +26,7 @@ pub(super) static FUNCTIONS: [(&str, Body); 15] = [
         let (stage, path) =
             (&call.simulation.stage, call.text(0, "`find` takes the name of a node")?);
         call.machine.heap.spend(4 + path.len() / 16)?;
-        let found = stage.search(path, Some(stage.root(super::node_id(call.context.node))));
+        let found = stage.search(path, stage.root(super::node_id(call.context.node)));
         Ok(found.map_or(Value::NULL, |node| call.simulation.handle(node).into()))
     }),
     ("spawn", spawn),
@@ -142,7 +142,7 @@ fn emit(call: &mut Invocation) -> Result<Value> {
         target = Some(call.argument(2).as_node().map_or_else(
             || {
                 let path = call.text(2, "an event goes to a node")?;
-                let found = stage.search(path, Some(stage.root(node)));
+                let found = stage.search(path, stage.root(node));
                 found
                     .map(|node| call.simulation.handle(node))
                     .ok_or_else(|| Failure::new(format!("no node is named `{path:.80}`")))

@@ -21,7 +21,8 @@ use holoscript_weather::Roll;
 pub(crate) use self::convert::{import_event, length_of_time};
 use self::link::Library;
 use self::members::Loan;
-use crate::schedule::{Actor, Call, Slot, SlotId};
+use crate::plan::Call;
+use crate::schedule::{Actor, Slot, SlotId};
 use crate::simulation::Simulation;
 use crate::stage::Life;
 
@@ -42,8 +43,15 @@ pub(crate) struct Script {
     pub(crate) schema: Option<Arc<TraitSchema>>,
     pub(crate) context: Context,
     behaviour: Arc<Behaviour>,
-    /// For each of the behaviour's handlers, its code until it fails.
-    handlers: Box<[Option<Compiled>]>,
+    /// In the order of their events' names, and then of the source.
+    handlers: Box<[Handler]>,
+}
+
+struct Handler {
+    /// Among the behaviour's.
+    written: u32,
+    /// Until it fails.
+    code: Option<Compiled>,
 }
 
 /// What code keeps for a node, or for a trait on one. A node has none until code needs it.
@@ -175,9 +183,11 @@ impl Simulation {
             self.define_functions(machine, &behaviour, context);
         }
         let (mut handlers, mut calls, mut events) = (Vec::new(), Vec::new(), Vec::new());
-        for (handler, routine) in behaviour.handlers.iter().enumerate() {
+        let mut routines: Vec<_> = (0..).zip(&behaviour.handlers).collect();
+        routines.sort_by_key(|(_, routine)| &routine.name);
+        for (handler, (written, routine)) in routines.into_iter().enumerate() {
             let code = self.compile(machine, routine, node, schema.as_deref());
-            handlers.push(Some(code));
+            handlers.push(Handler { written, code: Some(code) });
             match &*routine.name {
                 lifecycle::UPDATE => {
                     let leaf_of = leaf_of.filter(|_| machine.is_self_contained(code));
@@ -193,7 +203,7 @@ impl Simulation {
             behaviour,
             handlers: handlers.into(),
         }));
-        let id = self.schedule.add(Slot { order, node, actor, events }, calls);
+        let id = self.schedule.add(Slot::new(order, node, actor, events), calls);
         self.fire(machine, id, lifecycle::ATTACH, &[]);
     }
 
@@ -238,12 +248,9 @@ impl Simulation {
         let Slot { node, actor: Actor::Script(script), .. } = &mut self.schedule.slots[&id] else {
             return;
         };
-        let (node, is_update) =
-            (*node, script.behaviour.handlers[handler].name == lifecycle::UPDATE);
-        script.handlers[handler] = None;
-        if is_update {
-            self.schedule.end_updates(id, Some(handler));
-        }
+        let node = *node;
+        script.handlers[handler].code = None;
+        self.schedule.end_update(id, handler);
         self.report(failure, node);
     }
 
@@ -312,10 +319,11 @@ fn destroyed() -> Failure {
 
 impl Script {
     fn next_handler(&self, event: &str, from: usize) -> Option<(usize, Compiled)> {
-        let handlers = self.behaviour.handlers.iter().zip(&self.handlers).enumerate().skip(from);
-        handlers
-            .filter(|(_, (routine, _))| routine.name == event)
-            .find_map(|(index, (_, code))| Some((index, (*code)?)))
+        let name = |handler: &Handler| &*self.behaviour.handlers[handler.written as usize].name;
+        let first = self.handlers.partition_point(|handler| name(handler) < event).max(from);
+        let own = (first..).zip(&self.handlers[first..]);
+        own.take_while(|(_, handler)| name(handler) == event)
+            .find_map(|(index, handler)| Some((index, handler.code?)))
     }
 }
 

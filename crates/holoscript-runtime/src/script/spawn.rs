@@ -2,7 +2,7 @@
 //! points at its call, and takes effect at the end of the tick.
 
 use holoscript_scene::{Entry, Look, Map, Node, NodeId, Role, Shape, Site, TraitUse, Transform};
-use holoscript_scene::{catalogue, near_misses, snake_case, trait_name};
+use holoscript_scene::{catalogue, snake_case, trait_name};
 use holoscript_script::{Failure, Record, Result, Value};
 use holoscript_syntax::{Diagnostic, Span};
 use smol_str::SmolStr;
@@ -68,16 +68,14 @@ impl Invocation<'_> {
         let keys = self.simulation.export_paying(&self.machine.heap, keys)?;
         let keys = keys.as_map().cloned().unwrap_or_default();
         self.machine.heap.spend(NODE_STEPS)?;
-        let Some(schema) = scene.registry.get(&name) else {
-            if catalogue::keys(&name).is_some() {
+        let schema = match scene.registry.look_up(&name) {
+            Ok(schema) => schema,
+            Err(_) if catalogue::keys(&name).is_some() => {
                 return Ok(TraitUse { name, span, keys, schema: None });
             }
-            let failure = Failure::new(format!("there is no trait `@{name:.80}`"));
-            let meant = near_misses(&name, scene.registry.names());
-            return Err(meant
-                .iter()
-                .take(1)
-                .fold(failure, |failure, meant| failure.help(format!("did you mean `{meant}`?"))));
+            Err(help) => {
+                return Err(Failure::new(format!("there is no trait `@{name:.80}`")).help(help));
+            }
         };
         let mut site = Site::new(&scene.sources);
         let keys = schema.with_node_keys(&keys, &scene.node(node).properties, &scene.sources);
@@ -128,7 +126,7 @@ pub(super) fn destroy(call: &mut Invocation) -> Result<Value> {
         (None, [Value::NULL, ..]) => None,
         _ => stage.search(
             call.text(0, "`destroy` takes a node or its name")?,
-            Some(stage.root(call.own_node()?)),
+            stage.root(call.own_node()?),
         ),
     };
     match node {

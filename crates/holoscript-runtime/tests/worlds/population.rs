@@ -105,3 +105,40 @@ fn what_the_checker_would_refuse_is_refused_at_run_time() {
         );
     }
 }
+
+#[test]
+fn no_two_siblings_come_to_share_a_name() {
+    let source = "template T {}
+        world W {
+          object A {} object A {} object 'A#1' {} object 'A#1#1#1' {}
+          on_attach { spawn('T', { name: 'A' }); spawn('T', { name: 'T#3' }); spawn('T') }
+        }";
+    let world = run(source, 1);
+    let names: Vec<_> = world.nodes().skip(1).map(|(_, node)| &*node.name).collect();
+    assert_eq!(names, ["A", "A#1#1", "A#1", "A#1#1#1", "A#1#1#1#1", "T#3", "T#3#3"]);
+}
+
+#[test]
+fn a_path_is_found_in_its_own_world_whichever_of_its_names_is_rarest() {
+    let source = "template House { object Hall { object Door {} } }
+        world V { object North using House {} }
+        world W {
+          object North using House {} object South using House { object Key {} }
+          on_attach { destroy('North/Hall'); spawn('House', { name: 'East' }) }
+          on_update {
+            const paths = ['Door', 'North/Hall/Door', 'East/Hall/Door', 'W/South/Key', 'Hall/Key', 'V']
+            log(paths.map(path => find(path)?.id))
+          }
+        }";
+    let found = r#"["W/South/Hall/Door",null,"W/East/Hall/Door","W/South/Key",null,null]"#;
+    assert_eq!(log(&run(source, 1)), found);
+}
+
+#[test]
+fn the_first_living_camera_of_its_own_world_is_a_nodes_camera() {
+    let source = "world V { camera Other {} }
+        world W { camera A {} camera B {} on_attach { destroy('A') } } world X {}";
+    let world = run(source, 1);
+    let camera = |name| world.camera(world.find(name).unwrap());
+    assert_eq!([camera("W"), camera("X")], [world.find("B"), None]);
+}

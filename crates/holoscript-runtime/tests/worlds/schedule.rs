@@ -103,3 +103,36 @@ fn a_failing_handler_is_reported_once_and_switched_off_for_its_object_alone() {
         |name, key| world.state(world.find(name).unwrap()).get(key).unwrap().as_number().unwrap();
     assert_eq!([number("Bad", "n"), number("Bad", "pings"), number("Good", "n")], [1.0, 3.0, 3.0]);
 }
+
+#[test]
+fn updates_keep_their_order_as_nodes_come_and_go() {
+    let source = |extra: &str| {
+        format!(
+            "trait @doubles {{ on_update {{ this.position.x *= 2; {extra} }} }}
+            template Leaf {{ @doubles on_update {{ this.position.x += pace; {extra} }} }}
+            template Pacer {{ on_update {{ pace = pace % 7 + 1 }} }}
+            world W {{
+              state {{ pace: 1, all: [] }}
+              on_update {{
+                for i in 0..30 {{ all.push(spawn(Math.random() < 0.05 ? 'Pacer' : 'Leaf')) }}
+                for i in 0..20 {{ destroy(all.splice(Math.random() * all.length, 1)[0]) }}
+                all[0].attach('doubles'); all[1].detach('doubles')
+              }}
+            }}"
+        )
+    };
+    let (together, singly) = (run(&source(""), 40), run(&source("while (false) {}"), 40));
+    assert_eq!(together.nodes().count(), 401);
+    assert_eq!(together.digest(), singly.digest());
+}
+
+#[test]
+fn a_listener_that_comes_or_goes_hears_just_while_it_is_there() {
+    let source = "template Ear { on_ping { log(this.name) } }
+        world W { state { tick: 0 } object A using Ear {} on_update {
+          emit('ping')
+          if (++tick == 2) spawn('Ear', { name: 'B' })
+          if (tick == 3) destroy('A')
+        } }";
+    assert_eq!(log(&run(source, 4)), "A; A; B; B");
+}

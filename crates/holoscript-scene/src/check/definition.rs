@@ -89,9 +89,9 @@ impl Definition {
         self.behaviour = match (&base.behaviour, self.behaviour.take()) {
             (Some(base), Some(own)) => {
                 let mut merged = Behaviour::clone(base);
-                merged
-                    .handlers
-                    .retain(|handler| own.handlers.iter().all(|over| over.name != handler.name));
+                let over: OrderedMap<_, _> =
+                    own.handlers.iter().map(|over| (&over.name, ())).collect();
+                merged.handlers.retain(|handler| !over.contains_key(&handler.name));
                 merged.absorb(&own);
                 Some(Arc::new(merged))
             }

@@ -15,8 +15,8 @@ use super::allow::Allowances;
 use super::data::Reader;
 use super::definition::Definition;
 use super::gather::{Declarations, Gatherer};
-use crate::spelling::{near_misses, suggest};
-use crate::{Behaviour, OrderedMap, Role, codes, snake_case};
+use crate::spelling::{near_misses, spelt, suggest};
+use crate::{Behaviour, Data, OrderedMap, Role, codes, snake_case};
 
 /// Where imported files come from: the disk, or an editor's unsaved text.
 pub trait Imports {
@@ -41,6 +41,8 @@ pub(super) struct Exports {
     pub(super) templates: OrderedMap<SmolStr, usize>,
     traits: OrderedMap<SmolStr, Span>,
     code: Behaviour,
+    /// Those of its variables that fold into keys.
+    constants: OrderedMap<SmolStr, Data>,
 }
 
 pub(super) struct Files<'a> {
@@ -74,15 +76,21 @@ impl<'a> Files<'a> {
     pub(super) fn read(&mut self, source: &Source, parsed: &Parsed) -> Definition {
         self.diagnostics.extend(parsed.diagnostics.iter().cloned());
         self.allowances.read(source, parsed);
+        let mut exports = Exports::default();
+        if source.text().contains("import") {
+            imports_in(&parsed.items, &mut |import| self.import(source, import, &mut exports));
+        }
         let (first_template, first_trait) =
             (self.declarations.templates.len(), self.declarations.traits.len());
         let whole = Span::new(source.base(), source.base() + source.text().len() as u32);
-        let reader = Reader::new(source);
+        let mut reader = Reader::new(source);
+        let imported = exports.constants.iter();
+        reader.constants.extend(imported.map(|(name, data)| (name.clone(), vec![data.clone()])));
         let mut gatherer = Gatherer {
             reader,
             comments: &parsed.comments,
             declarations: &mut self.declarations,
-            imports: Vec::new(),
+            offered: &mut exports.constants,
             around: whole,
         };
         let mut top = Definition::new("world".into(), Role::World, None, Span::at(whole.start));
@@ -96,17 +104,13 @@ impl<'a> Files<'a> {
             }
             items => gatherer.body(items, whole, &mut top),
         }
-        let Gatherer { reader, imports, .. } = gatherer;
-        self.diagnostics.extend(reader.diagnostics);
+        self.diagnostics.extend(gatherer.reader.diagnostics);
 
-        let mut exports = Exports::default();
         let (templates, traits) = (
             first_template..self.declarations.templates.len(),
             first_trait..self.declarations.traits.len(),
         );
-        for import in &imports {
-            self.import(source, import, &mut exports);
-        }
+
         if exports.code.routines().next().is_some() || !exports.code.variables.is_empty() {
             let own = std::mem::replace(top.behaviour_mut(), exports.code.clone());
             top.behaviour_mut().absorb(&own);
@@ -134,6 +138,8 @@ impl<'a> Files<'a> {
     fn import(&mut self, importer: &Source, import: &Import, into: &mut Exports) {
         let Some(offered) = self.open(importer, &import.path) else { return };
         into.code.absorb(&offered.code);
+        into.constants
+            .extend(offered.constants.iter().map(|(name, data)| (name.clone(), data.clone())));
         let Some(names) = &import.names else {
             into.templates
                 .extend(offered.templates.iter().map(|(name, &index)| (name.clone(), index)));
@@ -150,6 +156,9 @@ impl<'a> Files<'a> {
                 into.code.functions.insert(here, Arc::clone(function));
                 function.name_span
             } else if let Some(variable) = offered.code.variables.entry(&name.text) {
+                into.constants.extend(
+                    offered.constants.get(&name.text).map(|data| (here.clone(), data.clone())),
+                );
                 into.code.variables.insert(here, variable.clone());
                 variable.key_span
             } else if let Some(&span) = offered.traits.get(&snake_case(&name.text)) {
@@ -187,7 +196,7 @@ impl<'a> Files<'a> {
 
     fn load(&mut self, importer: &Source, Name { text, span }: &Name) -> Result<u32, Diagnostic> {
         let relative = PathBuf::from(text.replace('\\', "/"));
-        if !relative.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("holo")) {
+        if !is_source_path(&relative) {
             let warning = codes::FOREIGN_IMPORT
                 .at(*span, format!("\"{text}\" is not a `.holo` file, so nothing is imported"));
             return Err(warning.help("only HoloScript files can be imported"));
@@ -220,6 +229,28 @@ impl<'a> Files<'a> {
         self.opened.insert(path, source.base());
         self.read(&source, &holoscript_syntax::parse_at(source.text(), source.base()));
         Ok(source.base())
+    }
+}
+
+/// Whether a path ends in `.holo`, in any letter case.
+pub fn is_source_path(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("holo"))
+}
+
+/// Visits the imports among items, and in the bodies of the nodes, templates and traits that they declare.
+fn imports_in(items: &[Item], visit: &mut impl FnMut(&Import)) {
+    for item in items {
+        match &item.kind {
+            ItemKind::Import(import) => visit(import),
+            ItemKind::Export(inner) => imports_in(std::slice::from_ref(inner), visit),
+            ItemKind::Block(block) => {
+                let kind = spelt(&block.kind.text);
+                if Role::of(&kind).is_some() || matches!(&*kind, "template" | "trait" | "logic") {
+                    imports_in(&block.body.items, visit);
+                }
+            }
+            _ => {}
+        }
     }
 }
 

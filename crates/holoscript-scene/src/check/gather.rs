@@ -6,7 +6,7 @@ use std::sync::Arc;
 use holoscript_script::Code;
 use holoscript_syntax::Span;
 use holoscript_syntax::ast::{
-    self, Block, Command, Expr, ExprKind, HeaderPart, Import, Item, ItemKind, Name, Property,
+    self, Block, Command, Expr, ExprKind, HeaderPart, Item, ItemKind, Name, Property,
 };
 use smol_str::SmolStr;
 
@@ -18,8 +18,8 @@ use super::statements::has_effect;
 use super::templates::Template;
 use crate::spelling::{is_everyday_word, near_misses, spelt, suggest};
 use crate::{
-    Data, DataBlock, Map, Role, Routine, TraitSchema, TraitUse, Value, codes, snake_case,
-    trait_name,
+    Data, DataBlock, Map, OrderedMap, Role, Routine, TraitSchema, TraitUse, Value, codes,
+    snake_case, trait_name,
 };
 
 /// What files declare for the whole world, wherever in them it is written.
@@ -39,7 +39,8 @@ pub(super) struct Gatherer<'a> {
     pub(super) reader: Reader<'a>,
     pub(super) comments: &'a [Span],
     pub(super) declarations: &'a mut Declarations,
-    pub(super) imports: Vec<Import>,
+    /// The constants of the file and of its worlds, for the files that import it.
+    pub(super) offered: &'a mut OrderedMap<SmolStr, Data>,
     /// The body being read, which is where the templates in it are seen first.
     pub(super) around: Span,
 }
@@ -92,10 +93,11 @@ impl Gatherer<'_> {
             ItemKind::Let(declaration) => {
                 self.declaration(declaration, item.span, into, statements, constants)
             }
-            ItemKind::Import(import) => self.imports.push(Import::clone(import)),
+
             ItemKind::Export(inner) => self.item(inner, into, statements, constants),
             ItemKind::Expression(expr) if !has_effect(expr, into) => self.leftover(item, into),
-            ItemKind::Error => {}
+            // Imports are read before the rest of a file, so that their constants are known.
+            ItemKind::Import(_) | ItemKind::Error => {}
             _ => statements.push(item.clone()),
         }
     }

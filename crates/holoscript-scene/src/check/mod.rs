@@ -29,7 +29,7 @@ use smol_str::{SmolStr, format_smolstr};
 
 use self::definition::Definition;
 use self::files::Files;
-pub use self::files::{Imports, NoImports};
+pub use self::files::{Imports, NoImports, is_source_path};
 use self::names::NameCheck;
 use self::nodes::Builder;
 pub use self::routines::emitted;
@@ -157,7 +157,7 @@ pub fn check_tree(
         scopes,
         templates: spawnable,
         template_places,
-        tests,
+        tests: tests.into(),
         not_simulated,
     };
     scopes::bind(&mut scene, &mut site);

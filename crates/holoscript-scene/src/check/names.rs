@@ -39,6 +39,8 @@ pub(super) struct NameCheck<'a, 's> {
     node_names: OnceCell<Names<'a>>,
     /// Every name that any node declares, for code that does not know its node.
     declared: OnceCell<Names<'a>>,
+    /// Every property of an unplaced node.
+    unplaced_keys: OnceCell<Names<'a>>,
     /// Templates that are not in the scene's nodes.
     unplaced: &'a [&'a Node],
 }
@@ -70,6 +72,7 @@ impl<'a, 's> NameCheck<'a, 's> {
             spawned,
             node_names: OnceCell::new(),
             declared: OnceCell::new(),
+            unplaced_keys: OnceCell::new(),
             unplaced,
         }
     }
@@ -191,11 +194,16 @@ impl<'a, 's> NameCheck<'a, 's> {
     }
 
     fn is_property(&self, name: &str, owner: Owner) -> bool {
-        let has = |node: &Node| node.properties.entry(name).is_some();
+        let unplaced_keys = || {
+            let keys = self.unplaced.iter().flat_map(|node| node.properties.iter());
+            keys.map(|(key, _)| (&**key, ())).collect()
+        };
         matches!(name, "position" | "rotation" | "scale")
             || match owner {
-                Owner::Node(id) | Owner::Test(id) => has(self.scene.node(id)),
-                Owner::Unplaced => self.unplaced.iter().any(|node| has(node)),
+                Owner::Node(id) | Owner::Test(id) => {
+                    self.scene.node(id).properties.entry(name).is_some()
+                }
+                Owner::Unplaced => self.unplaced_keys.get_or_init(unplaced_keys).contains_key(name),
                 Owner::Trait(_) => false,
             }
     }

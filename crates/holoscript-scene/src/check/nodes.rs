@@ -55,10 +55,21 @@ impl<'a, 's> Builder<'a, 's> {
         let (mut names, is_alone) =
             (OrderedMap::<SmolStr, Span>::default(), definitions.len() == 1);
         names.reserve(if is_alone { 0 } else { definitions.len() });
+        // A name that is made for a node must not be one that a sibling was given.
+        let written = definitions.iter().filter_map(|definition| definition.name.as_ref());
+        let taken: OrderedMap<_, _> =
+            written.filter(|name| name.contains('#')).map(|name| (name.clone(), ())).collect();
         for (index, definition) in definitions.into_iter().enumerate() {
+            let indexed_name = |stem: &str| {
+                let mut name = indexed_name(stem, index);
+                while taken.contains_key(&name) {
+                    name = indexed_name(&name, index);
+                }
+                name
+            };
             let definition = Rc::unwrap_or_clone(definition);
             let name = match &definition.name {
-                None => indexed_name(&definition.kind, index),
+                None => indexed_name(&definition.kind),
                 Some(name)
                     if !is_alone
                         && *names.entry(name.clone()).or_insert(definition.span)
@@ -71,7 +82,7 @@ impl<'a, 's> Builder<'a, 's> {
                             .related(names[name], "first here")
                             .help("rename one: `find` gives the first"),
                     );
-                    indexed_name(name, index)
+                    indexed_name(name)
                 }
                 Some(name) => name.clone(),
             };

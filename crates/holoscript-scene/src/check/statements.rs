@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::definition::Definition;
 use super::gather::Gatherer;
 use super::routines::{self, Written, word_of};
-use crate::{Data, Routine, Value, codes};
+use crate::{Data, Role, Routine, Value, codes};
 
 impl Gatherer<'_> {
     /// A `let` in a body is a variable of the node. A value that needs code to run is set on attach.
@@ -49,6 +49,11 @@ impl Gatherer<'_> {
                     .or_default()
                     .push(value.data.clone());
                 constants.push(name.text.clone());
+                if into.role == Role::World {
+                    self.offered.insert(name.text.clone(), value.data.clone());
+                }
+            } else if into.role == Role::World {
+                self.offered.swap_remove(&name.text);
             }
             self.reader.insert(&mut into.behaviour_mut().variables, &name, value);
         }

@@ -258,7 +258,8 @@ fn unit_of(default: &Value) -> Option<holoscript_syntax::Dimension> {
 }
 
 /// Adds a world's traits to its registry, and checks what they read against one another.
-pub(super) fn register(traits: Vec<TraitSchema>, registry: &mut Registry, site: &mut Site) {
+pub(super) fn register(mut traits: Vec<TraitSchema>, registry: &mut Registry, site: &mut Site) {
+    traits.sort_by_key(|schema| schema.definition.as_ref().map(|definition| definition.0));
     let mut added = Vec::new();
     for mut schema in traits {
         let span = schema.definition.as_ref().map_or_else(Span::default, |definition| definition.0);

@@ -1,4 +1,4 @@
-//! What happens where two colliders touch: wet friction, and events.
+//! What happens where two colliders touch: wet friction, even bounces, and events.
 
 use std::sync::Mutex;
 
@@ -30,10 +30,43 @@ impl Wetness {
 impl PhysicsHooks for Wetness {
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
         let sides = [context.collider1, context.collider2].map(|handle| &context.colliders[handle]);
+        let bodies =
+            [context.rigid_body1, context.rigid_body2].map(|handle| context.bodies.get(handle?));
         if let Some(contact) = context.rigid_mut() {
             *contact.friction =
                 (sides[0].friction() + sides[1].friction()) / 2.0 * self.factor(sides) as f32;
+            if let [Some(first), Some(second)] = bodies {
+                even_out_bounce(contact, [first, second]);
+            }
         }
+    }
+}
+
+/// Rapier bounces the points of a contact one after another, which sets a box that lands flat spinning.
+/// So a face that lands squarely under its body's centre of mass is given one point, there.
+fn even_out_bounce(contact: &mut ModifiableManifold, bodies: [&RigidBody; 2]) {
+    /// In m/s. Anything slower is settling, and needs the whole face to rest on.
+    const SLOWEST: f32 = 0.3;
+    /// What counts as level and as centred, in metres for each metre of the face.
+    const SQUARELY: f32 = 1e-3;
+    let (points, normal) = (&mut *contact.solver_contacts, *contact.normal);
+    let closing = (bodies[0].linvel() - bodies[1].linvel()).dot(normal);
+    if points.len() < 2 || *contact.restitution == 0.0 || closing < SLOWEST {
+        return;
+    }
+    let mean = |part: fn(&SolverContact) -> Vector| {
+        points.iter().map(part).sum::<Vector>() / points.len() as f32
+    };
+    let (anchor1, anchor2) = (mean(|point| point.anchor1), mean(|point| point.anchor2));
+    let slack = SQUARELY * points[0].anchor1.distance(anchor1);
+    let is_level = points.iter().all(|point| (point.dist - points[0].dist).abs() <= slack);
+    let is_centred = |body: &&RigidBody| {
+        !body.is_dynamic()
+            || (body.center_of_mass() - anchor1).reject_from_normalized(normal).length() <= slack
+    };
+    if is_level && bodies.iter().all(is_centred) {
+        points.truncate(1);
+        (points[0].anchor1, points[0].anchor2) = (anchor1, anchor2);
     }
 }
 

@@ -7,7 +7,7 @@ use std::cell::Ref;
 
 use holoscript_runtime::{Context, Event, Stage, Trait, Writer};
 use holoscript_scene::glam::DVec3;
-use holoscript_scene::{Config, Data, NodeId, OrderedMap, Role, Setting, TraitSchema, Value};
+use holoscript_scene::{Config, Data, NodeId, OrderedMap, Setting, TraitSchema, Value};
 use holoscript_weather::{Change, ChangeError, Clock, Forced, Sky, SkyEvent, Strike};
 
 pub use self::board::{Weather, fields};
@@ -29,8 +29,6 @@ pub struct WeatherHub {
     told: Clock,
     /// Thunder on its way: when it arrives, and from how far. The soonest is last.
     thunder: Vec<(Clock, f64)>,
-    /// The world's first camera, once it has been looked for.
-    camera: Option<Option<NodeId>>,
     listeners: Vec<Listener>,
 }
 
@@ -79,9 +77,9 @@ impl WeatherHub {
             SkyEvent::Strike(strike) => {
                 let origin = self.weather().origin;
                 *strike = grounded(*strike, cx, cx.id(), origin);
-                let listener = (self.camera(cx).map_or(origin, |camera| cx.pose(camera).position)
-                    - origin)
-                    .into();
+                let listener =
+                    (cx.camera(cx.id()).map_or(origin, |camera| cx.pose(camera).position) - origin)
+                        .into();
                 self.thunder
                     .push((strike.at + strike.thunder_delay(listener), strike.distance(listener)));
                 self.thunder.sort_by_key(|thunder| std::cmp::Reverse(thunder.0));
@@ -97,15 +95,6 @@ impl WeatherHub {
         self.listeners.iter_mut().for_each(|listener| listener(clock, &event));
         cx.emit(name, map(data), clock);
     }
-
-    fn camera(&mut self, cx: &Context) -> Option<NodeId> {
-        let root = cx.root(cx.id());
-        *self.camera.get_or_insert_with(|| {
-            cx.nodes()
-                .find(|(id, node)| node.role == Role::Camera && cx.root(*id) == root)
-                .map(|found| found.0)
-        })
-    }
 }
 
 fn map(entries: Vec<(&str, Value)>) -> Value {
@@ -116,6 +105,20 @@ fn map(entries: Vec<(&str, Value)>) -> Value {
 /// world that `node` is in.
 pub fn grounded(strike: Strike, stage: &Stage, node: NodeId, origin: DVec3) -> Strike {
     strike.grounded(&|x, z| stage.surface_at(node, x + origin.x, z + origin.z) - origin.y)
+}
+
+/// The ground bolts after the world's clock in the sky that serves a node, each with its end on the
+/// surface and its position in the world.
+pub fn coming_strikes(stage: &Stage, node: NodeId) -> impl Iterator<Item = Strike> {
+    let next = move |after| {
+        stage.read(node, |weather: &Weather| {
+            let mut strike =
+                grounded(weather.sky()?.next_strike_at(after)?, stage, node, weather.origin);
+            strike.position = (weather.origin + DVec3::from(strike.position)).into();
+            Some(strike)
+        })
+    };
+    std::iter::successors(next(stage.clock()), move |last| next(last.at))
 }
 
 impl Trait for WeatherHub {
@@ -152,13 +155,7 @@ impl Trait for WeatherHub {
             sky.force(forced.at, forced.change).map_err(|refusal| refusal.to_string())?;
         }
         let board = cx.writer(Weather { sky: Some(sky), ..Weather::default() })?;
-        let mut hub = Self {
-            board,
-            told: cx.clock(),
-            thunder: Vec::new(),
-            camera: None,
-            listeners: Vec::new(),
-        };
+        let mut hub = Self { board, told: cx.clock(), thunder: Vec::new(), listeners: Vec::new() };
         hub.write(cx);
         Ok(hub)
     }
@@ -185,7 +182,7 @@ impl Trait for WeatherHub {
             "round_start" => {
                 Change::Round { round: RoundStart::from_keys(data).round.cast_unsigned() }
             }
-            _ if !(event.is_addressed() || cx.serves(event.source)) => return Ok(()),
+            _ if !cx.is_for_this_hub(event) => return Ok(()),
             "weather_set" => Change::Set { kind: SetKind::from_keys(data).r#type.0 },
             "weather_set_immediate" => {
                 Change::SetImmediate { kind: SetKind::from_keys(data).r#type.0 }

@@ -11,10 +11,10 @@ use holoscript_scene::glam::{DQuat, DVec3};
 use holoscript_scene::{Data, NodeId, OrderedMap, Value};
 use rapier3d::prelude::*;
 
-use super::Motion;
 use super::body::{Body, Built, Parts};
 use super::contacts::{Touch, Wetness, node_of, tag};
 use super::form::{Form, Outline, Solid};
+use super::{FASTEST, Motion};
 use crate::terrain::Ground;
 use crate::weather::Weather;
 
@@ -48,6 +48,7 @@ impl Space {
     pub(crate) fn new(cx: &Context) -> Self {
         let mut world = PhysicsWorld::new();
         world.gravity = cx.gravity(cx.root(cx.id())).as_vec3();
+        world.integration_parameters.normalized_max_linear_velocity = FASTEST as f32;
         Self {
             world,
             origin: None,
@@ -211,17 +212,18 @@ impl Space {
     }
 
     /// Where a node is, as rapier has it, and its scale.
-    fn place(&self, node: NodeId, cx: &Context) -> (Pose, DVec3) {
+    fn place(&self, node: NodeId, cx: &mut Context) -> (Pose, DVec3) {
         let mut pose = cx.pose(node);
         if let Some(ground) = self.ground(node) {
             ground.borrow_mut().origin = pose.position;
+            cx.add_surface(&ground);
             pose.orientation = DQuat::IDENTITY;
         }
         let position = (pose.position - self.origin.unwrap_or_default()).clamp_length_max(1e12);
         (Pose::from_parts(position.as_vec3(), pose.orientation.as_quat().normalize()), pose.scale)
     }
 
-    fn rebuild(&mut self, cx: &Context) {
+    fn rebuild(&mut self, cx: &mut Context) {
         let mut stale = std::mem::take(&mut self.stale);
         stale.extend(stale.iter().flat_map(|&node| self.followers(node)).collect::<Vec<_>>());
         for &node in &stale {
@@ -259,7 +261,7 @@ impl Space {
         self.grounded.remove(&node);
     }
 
-    fn build(&mut self, node: NodeId, cx: &Context) {
+    fn build(&mut self, node: NodeId, cx: &mut Context) {
         let Some(Body { parts, scope, velocity, .. }) = self.bodies.get(&node) else { return };
         let (place, scale) = self.place(node, cx);
         let (form, motion) = (Form::new(&cx.scene().node(node).look, scale, parts), parts.motion());

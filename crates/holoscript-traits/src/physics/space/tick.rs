@@ -23,7 +23,7 @@ const GROUND_REFRESH: f64 = 2.0;
 impl Space {
     /// Takes a body to where code has put its node. One that stood still becomes kinematic, so that it
     /// pushes what is in its way.
-    fn follow(&mut self, node: NodeId, cx: &Context) {
+    fn follow(&mut self, node: NodeId, cx: &mut Context) {
         let Some((body, built)) = self.bodies.get(&node).and_then(|body| Some((body, body.built?)))
         else {
             return;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, num::NonZeroUsize};
 
-use holoscript::scene::OrderedMap;
+use holoscript::scene::{OrderedMap, is_source_path};
 use miette::{IntoDiagnostic, WrapErr, miette};
 use rayon::prelude::*;
 use walkdir::WalkDir;
@@ -66,9 +66,7 @@ pub(crate) fn find(paths: &[PathBuf]) -> miette::Result<Vec<PathBuf>> {
                     )
                 })?
                 .into_path();
-            if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("holo"))
-                && (file.is_file() || !file.exists())
-            {
+            if is_source_path(&file) && (file.is_file() || !file.exists()) {
                 found.insert(file.strip_prefix(".").unwrap_or(&file).to_owned(), ());
             }
         }

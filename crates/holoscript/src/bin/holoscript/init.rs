@@ -17,8 +17,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Outcome {
-    let is_file =
-        args.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("holo"));
+    let is_file = holoscript::scene::is_source_path(&args.path);
     let path = if is_file { args.path.clone() } else { args.path.join("world.holo") };
     let name = safe_path(&path);
     (path.parent().map_or(Ok(()), fs::create_dir_all))

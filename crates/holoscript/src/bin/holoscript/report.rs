@@ -42,7 +42,7 @@ fn value(json: &Json) -> String {
     clipped(&text)
 }
 
-fn clipped(text: &str) -> String {
+pub(crate) fn clipped(text: &str) -> String {
     text.char_indices()
         .nth(LONGEST_VALUE)
         .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))

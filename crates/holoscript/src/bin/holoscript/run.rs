@@ -109,6 +109,12 @@ impl Run<'_> {
     fn tick(&mut self) -> std::io::Result<()> {
         let world = &mut self.session.world;
         while let Some((_, cue)) = self.cues.pop_if(|cue| cue.0 <= self.ticks) {
+            if !world.is_handled(&cue.name) {
+                let name = safe(&cue.name);
+                self.bar.suspend(|| {
+                    terminal::say(format!("Nothing handles `{name}`, sent at {}.", cue.after))
+                });
+            }
             world.emit(&cue.name, &cue.data);
         }
         world.tick();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use holoscript::live_weather::{LiveWeather, Refresh, Service};
 use holoscript::saves::{self, Recorder};
-use holoscript::scene::{near_misses, trait_name};
+
 use holoscript::store::{Save, SaveFile};
 use holoscript::{Checked, Clock, Diagnostic, Disk, Engine, Options, Scene, World};
 use miette::miette;
@@ -101,14 +101,13 @@ pub(crate) struct Args {
 impl Args {
     fn options(&self, scene: &Scene, start: Clock) -> miette::Result<Options> {
         let skip = self.skip.iter().map(|written| {
-            let name = trait_name(written.trim());
-            scene.registry.get(&name).map(|schema| schema.name.clone()).ok_or_else(|| {
-                let meant = near_misses(&name, scene.registry.names());
-                let help =
-                    meant.first().map_or("`holoscript traits` lists them".to_owned(), |meant| {
-                        format!("did you mean `{}`?", safe(meant))
-                    });
-                miette!(help = help, "cannot skip `{}`: no such trait is simulated", safe(written))
+            let found = scene.registry.look_up(written.trim());
+            found.map(|schema| schema.name.clone()).map_err(|help| {
+                miette!(
+                    help = safe(&help).into_owned(),
+                    "cannot skip `{}`: no such trait is simulated",
+                    safe(written)
+                )
             })
         });
         let tick_rate = NonZeroU32::new(self.tick_rate).unwrap_or(NonZeroU32::MIN);

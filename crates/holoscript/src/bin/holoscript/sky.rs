@@ -58,21 +58,6 @@ pub(crate) fn strip(scene: &mut Scene) {
     }
 }
 
-/// The ground bolts after a clock, each with its end on the surface and its places in the world.
-pub(crate) fn strikes<'a>(
-    world: &'a World,
-    node: NodeId,
-    weather: &'a Weather,
-    after: Clock,
-) -> impl Iterator<Item = Strike> + 'a {
-    let next = |after| weather.sky()?.next_strike_at(after);
-    std::iter::successors(next(after), move |last| next(last.at)).map(move |strike| {
-        let mut strike = weather::grounded(strike, world, node, weather.origin());
-        strike.position = (weather.origin() + DVec3::from(strike.position)).into();
-        strike
-    })
-}
-
 pub(crate) fn run(args: &Args) -> Outcome {
     let engine = holoscript::engine();
     let Some(mut scene) = session::load(&engine, &args.file, &Disk::default())? else {
@@ -113,7 +98,7 @@ fn show(args: &Args, world: &World, node: NodeId, weather: &Weather) -> miette::
     );
     let front =
         weather.moment().front.map(|front| (weather.origin() + DVec3::from(front.centre), front));
-    let strikes: Vec<_> = strikes(world, node, weather, clock)
+    let strikes: Vec<_> = weather::coming_strikes(world, node)
         .take(args.strikes.unwrap_or(0).max(1) as usize)
         .collect();
     let listed = &strikes[..strikes.len().min(args.strikes.unwrap_or(0) as usize)];

@@ -5,14 +5,12 @@ use std::path::{Path, PathBuf};
 use holoscript::store::{FORMAT, Relief, Save, SaveFile};
 use serde_json::{Value as Json, json};
 
-use crate::report::{number, section};
+use crate::report::{clipped, number, section};
 use crate::terminal::{self, BOLD, counted, safe_path};
 use crate::{Outcome, Status, saving};
 
 /// The lines of one section. `--json` has them all.
 const MOST_LINES: usize = 40;
-/// The characters of one value.
-const LONGEST_VALUE: usize = 100;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -36,7 +34,7 @@ pub(crate) enum Command {
 }
 
 fn locate(path: &Path) -> SaveFile {
-    let is_world = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("holo"));
+    let is_world = holoscript::scene::is_source_path(path);
     if is_world { SaveFile::beside(path) } else { SaveFile::new(path) }
 }
 
@@ -116,13 +114,9 @@ fn as_text(file: &SaveFile, save: &Save) -> String {
         let wear = format!("eroded for {time}: up to {lowered} m lower and {raised} m higher");
         (terrain.path.to_string(), wear)
     });
-    let persistent = save.values().map(|(node, field, written)| {
-        let value = match written.json.char_indices().nth(LONGEST_VALUE) {
-            Some((end, _)) => format!("{}…", &written.json[..end]),
-            None => written.json.to_string(),
-        };
-        (format!("{} {field}", node.path), value)
-    });
+    let persistent = save
+        .values()
+        .map(|(node, field, written)| (format!("{} {field}", node.path), clipped(&written.json)));
     [
         format!("{BOLD}{}{BOLD:#}: a save of format {FORMAT}.\n", safe_path(file.path())),
         rows("Clock", clocks),

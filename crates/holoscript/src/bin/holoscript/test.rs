@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use holoscript::runtime::run_test;
 use holoscript::{Disk, Engine, Options, Scene};
 use miette::IntoDiagnostic;
+use rayon::prelude::*;
 use similar::{ChangeTag, TextDiff};
 
 use crate::draw::Painter;
@@ -127,8 +128,10 @@ fn test_file(path: &Path, engine: &Engine, args: &Args) -> miette::Result<Vec<Ca
     };
     let mut cases =
         Vec::from_iter(if is_wanted("snapshot") { snapshot(path, scene, args)? } else { None });
-    for test in scene.tests.iter().filter(|test| is_wanted(&test.routine.name)) {
-        let outcome = run_test(engine, scene, test, Options::default());
+    let tests: Vec<_> = scene.tests.iter().filter(|test| is_wanted(&test.routine.name)).collect();
+    let outcomes: Vec<_> =
+        tests.par_iter().map(|test| run_test(engine, scene, test, Options::default())).collect();
+    for (test, outcome) in tests.into_iter().zip(outcomes) {
         let log = outcome.log[outcome.log.len().saturating_sub(MOST_LINES)..]
             .iter()
             .map(|line| format!("{DIM}log:{DIM:#} {}\n", safe(line)));
@@ -142,10 +145,10 @@ fn test_file(path: &Path, engine: &Engine, args: &Args) -> miette::Result<Vec<Ca
 
 pub(crate) fn run(args: &Args) -> Outcome {
     let (engine, files) = (holoscript::engine(), files::find(&args.paths)?);
+    files::start_threads(None)?;
     let (mut status, mut passed, mut failed) = (Status::Fine, 0, 0);
-    for (path, cases) in
-        files.iter().zip(files::each(&files, |path| test_file(path, &engine, args))?)
-    {
+    let outcomes: Vec<_> = files.par_iter().map(|path| test_file(path, &engine, args)).collect();
+    for (path, cases) in files.iter().zip(outcomes) {
         for Case { name, failure } in
             cases.map_err(|error| status = terminal::complain(error)).unwrap_or_default()
         {

@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
+use holoscript::Clock;
 use holoscript::glam::DVec3;
-use holoscript::render::Renderer;
-use holoscript::traits::weather::WeatherHub;
-use holoscript::{Clock, World};
+use holoscript::render::{Renderer, next_strike};
 use miette::{IntoDiagnostic, miette};
 
 use super::{Framing, report};
 use crate::session::{self, Purpose, Session};
 use crate::terminal::{self, safe_path};
-use crate::{Outcome, Status, files, sky, times};
+use crate::{Outcome, Status, files, times};
 
 #[derive(clap::Args)]
 #[command(
@@ -65,13 +64,6 @@ fn frame_rate(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|rate| (1e-4..=1e4).contains(rate))
         .ok_or_else(|| "write a number from 0.0001 to 10000".into())
-}
-
-/// When the next ground bolt is brightest, and where it ends.
-fn next_strike(world: &World) -> Option<(Clock, DVec3)> {
-    let (node, hub) = world.all::<WeatherHub>().next()?;
-    let strike = sky::strikes(world, node, &hub.weather(), world.clock()).next()?;
-    Some((strike.brightest_at(), strike.position.into()))
 }
 
 fn encode(pixels: &[u8], [width, height]: [u32; 2]) -> Result<Vec<u8>, png::EncodingError> {
