@@ -100,6 +100,14 @@ scopes("a hash begins a colour or a comment", "c: #ff8800 # warm\n/// doc\nd: 1 
   " e": "comment.block",
 });
 
+test("a hash begins a comment only where it does for the lexer", () => {
+  const isComment = (/** @type {string} */ text) =>
+    tokenize(text).pieces.some(({ scope }) => scope.startsWith("comment"));
+  const comments = ["#", "# a", "#\ta", "#\u3000a", "## a", "#!a", "#--", "#=="];
+  const others = ["#{tint}", "#(a)", "#[a]", "#.5", '#"a"', "#fff"];
+  assert.deepEqual([...comments, ...others].filter(isComment), comments);
+});
+
 scopes(
   "templates nest, and strings hide comments",
   '`a${f({ k: `b${c}` })}d` + "//\\n" + """ " """',

@@ -50,7 +50,14 @@ const annotation = ($) => optional(seq(":", field("type", $._type)));
  * Text up to a delimiter, in which nothing is a comment.
  * @param {RegExp} text
  */
-const content = (text) => token.immediate(prec(1, text));
+const verbatim = (text) => token.immediate(prec(1, text));
+
+/**
+ * A piece of a string. The scanner never gives `_in_text`, which only tells it to stay out.
+ * @param {GrammarSymbols<string>} $
+ * @param {RegExp} text
+ */
+const content = ($, text) => choice(verbatim(text), $.escape, $._in_text);
 
 export default grammar({
   name: "holoscript",
@@ -76,6 +83,8 @@ export default grammar({
     $._before_literal,
     $._before_result,
     $._before_trait_body,
+    $.comment,
+    $._in_text,
     $._error_recovery,
   ],
 
@@ -413,20 +422,16 @@ export default grammar({
 
     string: ($) =>
       choice(
-        seq('"', repeat(choice(content(/[^"\\]+/), $.escape)), token.immediate('"')),
-        seq("'", repeat(choice(content(/[^'\\]+/), $.escape)), token.immediate("'")),
+        seq('"', repeat(content($, /[^"\\]+/)), token.immediate('"')),
+        seq("'", repeat(content($, /[^'\\]+/)), token.immediate("'")),
         /"""("?"?[^"])*"""/,
         /'''('?'?[^'])*'''/,
       ),
 
     template: ($) =>
-      seq(
-        "`",
-        repeat(choice(content(/[^`$\\]+|\$/), $.escape, $.substitution)),
-        token.immediate("`"),
-      ),
+      seq("`", repeat(choice(content($, /[^`$\\]+|\$/), $.substitution)), token.immediate("`")),
 
-    substitution: ($) => seq(alias(content(/\$\{/), "${"), $._expression, "}"),
+    substitution: ($) => seq(alias(verbatim(/\$\{/), "${"), $._expression, "}"),
 
     escape: () => token.immediate(/\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|u\{[\da-fA-F]+\}|[^\r]|\r\n?)/),
 
@@ -443,7 +448,8 @@ export default grammar({
         choice(
           /\/\/[^\r\n]*/,
           /\/\*[^*]*\*+([^/*][^*]*\*+)*\//,
-          new RegExp(String.raw`#([^${LETTER}0-9\r\n][^\r\n]*)?`, "u"),
+          // The scanner reads a `#` that is alone at the end of its line.
+          /#[ \t\v\f\u0085\u00A0\u2000-\u200A\u2028\u2029\u202F\u205F\u3000#!=-][^\r\n]*/,
         ),
       ),
   },

@@ -22,6 +22,8 @@ enum Symbol {
   BEFORE_LITERAL,
   BEFORE_RESULT,
   BEFORE_TRAIT_BODY,
+  COMMENT,
+  IN_TEXT,
   ERROR_RECOVERY,
 };
 
@@ -99,15 +101,24 @@ static bool pass_space(TSLexer *lexer, bool before_token) {
   return has_break;
 }
 
+static bool is_line_end(TSLexer *lexer) {
+  return lexer->eof(lexer) || is_any(lexer->lookahead, "\r\n");
+}
+
 static void pass_line(TSLexer *lexer) {
-  while (!lexer->eof(lexer) && !is_any(lexer->lookahead, "\r\n")) advance(lexer);
+  while (!is_line_end(lexer)) advance(lexer);
+}
+
+// After a `#`: whether it begins a comment.
+static bool is_hash_comment(TSLexer *lexer) {
+  return is_line_end(lexer) || is_space(lexer->lookahead) || is_any(lexer->lookahead, "#!-=");
 }
 
 // Passes a `/` or a `#`, and the comment that it begins if it begins one.
 static bool pass_comment(TSLexer *lexer) {
   bool is_hash = lexer->lookahead == '#';
   advance(lexer);
-  if (is_hash ? !is_tail(lexer->lookahead) : lexer->lookahead == '/') {
+  if (is_hash ? is_hash_comment(lexer) : lexer->lookahead == '/') {
     pass_line(lexer);
     return true;
   }
@@ -380,12 +391,24 @@ static bool scan_step(TSLexer *lexer) {
   return emit(lexer, POSTFIX_STEP);
 }
 
+// A `#` that ends its line is a comment, which no pattern can say without taking the line break.
+// One that begins a colour is a literal like any other, if it may go on with what came before.
+static bool scan_hash(TSLexer *lexer, const bool *valid, bool goes_on) {
+  advance(lexer);
+  if (is_line_end(lexer)) {
+    lexer->mark_end(lexer);
+    return emit(lexer, COMMENT);
+  }
+  if (!goes_on || !is_tail(lexer->lookahead)) return false;
+  if (valid[BEFORE_LITERAL]) return emit(lexer, BEFORE_LITERAL);
+  if (valid[BEFORE_RESULT]) return emit(lexer, BEFORE_RESULT);
+  return valid[BEFORE_ARGUMENT] && emit(lexer, BEFORE_ARGUMENT);
+}
+
 // The empty tokens that say that more of a command or a `return` is on this line.
 static bool scan_same_line(TSLexer *lexer, const bool *valid) {
-  int32_t c = lexer->lookahead;
   enum Symbol symbol = valid[BEFORE_RESULT] ? BEFORE_RESULT : BEFORE_ARGUMENT;
-  if (c == '#') return !pass_comment(lexer) && emit(lexer, symbol);
-  if (!is_letter(c)) return emit(lexer, symbol);
+  if (!is_letter(lexer->lookahead)) return emit(lexer, symbol);
   Word word = read_word(lexer);
   if (is_one_of(word, CONTINUATIONS) && lexer->lookahead != ':') return false;
   return emit(lexer, symbol);
@@ -394,6 +417,7 @@ static bool scan_same_line(TSLexer *lexer, const bool *valid) {
 bool tree_sitter_holoscript_external_scanner_scan(void *payload, TSLexer *lexer, const bool *valid) {
   Scanner *scanner = payload;
   bool is_sound = !valid[ERROR_RECOVERY];
+  if (is_sound && valid[IN_TEXT]) return false;
   if (is_sound && valid[PERCENT] && lexer->lookahead == '%') return scan_percent(lexer);
   if (is_sound && valid[TYPE_ANGLE] && lexer->lookahead == '<') return scan_angle(lexer);
 
@@ -402,6 +426,7 @@ bool tree_sitter_holoscript_external_scanner_scan(void *payload, TSLexer *lexer,
   bool starts_line = pass_space(lexer, true);
   int32_t c = lexer->lookahead;
 
+  if (c == '#') return scan_hash(lexer, valid, is_sound && !starts_line);
   if (is_sound && valid[BEFORE_TRAIT_BODY] && accept(lexer, '{')) {
     // The last `{}` of a header belongs to the block.
     pass_to_closer(lexer);
@@ -409,10 +434,10 @@ bool tree_sitter_holoscript_external_scanner_scan(void *payload, TSLexer *lexer,
     return reaches_brace(lexer, &header) && emit(lexer, BEFORE_TRAIT_BODY);
   }
   if (is_sound && !starts_line) {
-    if (valid[BEFORE_LITERAL] && (is_digit(c) || is_any(c, "\"'#["))) {
-      return !(c == '#' && pass_comment(lexer)) && emit(lexer, BEFORE_LITERAL);
+    if (valid[BEFORE_LITERAL] && (is_digit(c) || is_any(c, "\"'["))) {
+      return emit(lexer, BEFORE_LITERAL);
     }
-    bool is_operand = starts_argument(c) || c == '#';
+    bool is_operand = starts_argument(c);
     if ((valid[BEFORE_RESULT] && (is_operand || is_any(c, "(+-!~."))) ||
         (valid[BEFORE_ARGUMENT] && is_operand && !(c == '[' && is_joined))) {
       return scan_same_line(lexer, valid);
