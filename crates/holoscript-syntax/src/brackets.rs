@@ -15,7 +15,13 @@ pub(crate) fn pair(file: &mut Tokens, text: &str, base: u32) {
     let mut outcome = link(&mut file.tokens);
     if let Err(Fault::Unbalanced) = outcome {
         let mut mender = Mender::new(&file.tokens, text, base);
+        // Text with no end may have swallowed the very closers that seem to be missing.
+        let has_endless_text = mender.missing[BACKTICKS] > 0
+            || file.diagnostics.iter().any(|error| error.code == &codes::UNTERMINATED);
         outcome = file.tokens.iter().try_for_each(|&token| mender.take(token));
+        if has_endless_text {
+            mender.diagnostics.iter_mut().for_each(|error| error.fixes.clear());
+        }
         file.diagnostics.append(&mut mender.diagnostics);
         file.tokens = mender.tokens;
         outcome = outcome.and_then(|()| link(&mut file.tokens));
@@ -70,6 +76,9 @@ const CLOSERS: [(TokenKind, &str); 4] = [
     (TokenKind::SquareClose, "]"),
     (TokenKind::TemplateClose, "`"),
 ];
+
+/// The [`family`] of a template's ends.
+const BACKTICKS: usize = 3;
 
 /// A bracket's place in [`CLOSERS`].
 fn family(kind: TokenKind) -> Option<usize> {
@@ -189,20 +198,8 @@ impl<'a> Mender<'a> {
         let (Some(open), Some(last)) = (self.open.pop(), self.tokens.last()) else { return };
         let (kind, closer) = CLOSERS[open.family];
         let end = Span::at(last.span.end);
-        let text_from = |offset: u32| &self.text[(offset - self.base) as usize..];
-        let opener = &text_from(open.span.start)[..open.span.range().len()];
-        let inside = &text_from(open.span.end)[..(end.start - open.span.end) as usize];
-        let (place, text) = if inside.contains('\n') && kind != TokenKind::TemplateClose {
-            let rest = text_from(end.start);
-            let length = rest.bytes().take(1024).take_while(|byte| !b"\r\n".contains(byte)).count();
-            let is_comment = rest.trim_start_matches([' ', '\t', ',', ';']).starts_with("//");
-            let after_comment =
-                if is_comment && rest.is_char_boundary(length) { length as u32 } else { 0 };
-            let line_break = if inside.contains("\r\n") { "\r\n" } else { "\n" };
-            (Span::at(end.start + after_comment), [line_break, open.indent, closer].concat())
-        } else {
-            (end, if opener == "{" { " }" } else { closer }.to_owned())
-        };
+        let opener = &self.text_from(open.span.start)[..open.span.range().len()];
+        let (place, text) = self.closing_edit(&open, end.start);
         let error = codes::UNBALANCED_BRACKET
             .at(open.span, format!("this `{opener}` is never closed"))
             .related(Span::new(last.span.start, end.end), format!("`{closer}` belongs after this"))
@@ -218,6 +215,28 @@ impl<'a> Mender<'a> {
             reach: 0,
             span: end,
         });
+    }
+
+    /// Where to write the closer of a bracket whose content stops at `end`, and what to write. After
+    /// several lines it gets a line of its own.
+    fn closing_edit(&self, open: &Open, end: u32) -> (Span, String) {
+        let closer = CLOSERS[open.family].1;
+        let inside = &self.text_from(open.span.end)[..(end - open.span.end) as usize];
+        if !inside.contains('\n') {
+            let is_brace = self.text_from(open.span.start).starts_with('{');
+            return (Span::at(end), if is_brace { " }" } else { closer }.to_owned());
+        }
+        let rest = self.text_from(end);
+        let length = rest.bytes().take(1024).take_while(|byte| !b"\r\n".contains(byte)).count();
+        let trailer = rest.trim_start_matches([' ', '\t', ',', ';']);
+        let is_comment = trailer.starts_with("//") || trailer.starts_with("# ");
+        let comment = if is_comment && rest.is_char_boundary(length) { length as u32 } else { 0 };
+        let line_break = if inside.contains("\r\n") { "\r\n" } else { "\n" };
+        (Span::at(end + comment), [line_break, open.indent, closer].concat())
+    }
+
+    fn text_from(&self, offset: u32) -> &'a str {
+        &self.text[(offset - self.base) as usize..]
     }
 
     fn report(&mut self, error: Diagnostic) {

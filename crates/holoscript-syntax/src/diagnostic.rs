@@ -1,5 +1,7 @@
 //! What every stage says about a mistake: a stable code, a place, advice and fixes.
 
+use std::cmp::Reverse;
+
 use serde::Serialize;
 
 use crate::Span;
@@ -134,10 +136,14 @@ impl Diagnostic {
 /// Applies the sure fixes of a file that starts at offset 0, leaving out any that overlaps an earlier
 /// one. Gives the new text and the number of fixes applied.
 pub fn apply_fixes(text: &str, diagnostics: &[Diagnostic]) -> (String, usize) {
-    let mut fixes: Vec<&Fix> = diagnostics.iter().filter_map(Diagnostic::sure_fix).collect();
-    fixes.sort_by_key(|fix| fix.edits.first().map(|edit| edit.span));
+    let mut fixes: Vec<(&Fix, Span)> =
+        diagnostics.iter().filter_map(|found| Some((found.sure_fix()?, found.span))).collect();
+    // Of two insertions at one place, the later mistake's goes first: brackets close inside out.
+    fixes.sort_by_key(|(fix, mistake)| {
+        (fix.edits.first().map(|edit| edit.span), Reverse(mistake.start))
+    });
     let (mut fixed, mut done, mut applied) = (String::new(), 0, 0);
-    for fix in fixes {
+    for (fix, _) in fixes {
         let fits =
             |edit: &Edit| done <= edit.span.range().start && edit.span.range().end <= text.len();
         if fix.edits.iter().all(fits) {

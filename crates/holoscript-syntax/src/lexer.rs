@@ -82,6 +82,7 @@ pub(crate) fn string(lexer: &mut Lexer<TokenKind>) {
         lexer.bump(2);
         return through(lexer, if quote == b'"' { r#"""""# } else { "'''" });
     }
+    let is_searched = lexer.span().end < lexer.extras.searched_to;
     let (mut at, mut has_break) = (0, false);
     let end = loop {
         let Some(step) = bytes.get(at..).and_then(|b| memchr::memchr3(quote, b'\\', b'\n', b))
@@ -89,10 +90,14 @@ pub(crate) fn string(lexer: &mut Lexer<TokenKind>) {
             at = bytes.len();
             break None;
         };
+        // From one byte back, to see a line break that a backslash has escaped.
+        let passed = at.saturating_sub(1)..=at + step;
         at += step + 1;
+        if is_searched && memchr::memchr2(b'\n', b'\r', &bytes[passed]).is_some() {
+            break None;
+        }
         match bytes[at - 1] {
             b'\\' => at += 1,
-            b'\n' if lexer.span().end < lexer.extras.searched_to => break None,
             b'\n' => has_break = true,
             _ => break Some(at),
         }
@@ -127,6 +132,12 @@ impl Writer<'_> {
         Span::new(self.base + start as u32, self.base + end as u32)
     }
 
+    /// The span of all that the lexer has just read.
+    #[inline]
+    fn token_span(&self) -> Span {
+        self.span(self.lexer.span().start, self.lexer.span().end)
+    }
+
     #[inline]
     fn push(&mut self, kind: TokenKind, keyword: Option<Keyword>, span: Span) {
         let (starts_line, joined) = (self.starts_line, span.start == self.last_end);
@@ -136,7 +147,7 @@ impl Writer<'_> {
 
     fn run(&mut self) {
         while let Some(kind) = self.lexer.next() {
-            let span = self.span(self.lexer.span().start, self.lexer.span().end);
+            let span = self.token_span();
             match kind {
                 Ok(TokenKind::LineBreak) => self.starts_line = true,
                 Ok(TokenKind::Word) if self.is_qualified(span) => self.qualified_name(),
@@ -193,7 +204,7 @@ impl Writer<'_> {
             }
             self.lexer.bump(1 + part.span().end);
         }
-        let whole = self.span(self.lexer.span().start, self.lexer.span().end);
+        let whole = self.token_span();
         self.push(TokenKind::Word, Keyword::of(self.lexer.slice()), whole);
     }
 
@@ -258,27 +269,14 @@ impl Writer<'_> {
         let error = codes::STRAY_CHARACTER
             .at(span, format!("`{shown}` has no meaning here"))
             .help("remove it, or put it inside a string");
-        let line = self.lexer.remainder();
-        let quoted = "“”‘’„".contains(found).then(|| {
-            line.char_indices()
-                .take(1024)
-                .take_while(|c| c.1 != '\n')
-                .find(|c| "“”‘’\"".contains(c.1))
-        });
-        let twin = u8::try_from(u32::from(found).wrapping_sub(0xFEE0))
-            .ok()
-            .map(|byte| char::from(byte).to_string());
-        let twin = twin.and_then(|text| Some((TokenKind::lexer(&text).next()?.ok()?, text)));
-        let error = if let Some(Some((length, closing))) = quoted {
+        let rest = self.lexer.remainder();
+        let error = if let Some((length, closing)) = closing_quote(found, rest) {
             self.lexer.bump(length + closing.len_utf8());
-            let whole = self.span(self.lexer.span().start, self.lexer.span().end);
+            let whole = self.token_span();
             self.push(TokenKind::String, None, whole);
-            error.help("strings go in straight quotes").fix(
-                "use straight quotes",
-                whole,
-                format!("\"{}\"", &line[..length]),
-            )
-        } else if let Some((kind, text)) = twin.filter(|twin| "{}()[],;:=".contains(&twin.1)) {
+            let straight = format!("\"{}\"", rest[..length].replace('"', "\\\""));
+            error.help("strings go in straight quotes").fix("use straight quotes", whole, straight)
+        } else if let Some((kind, text)) = plain_twin(found) {
             self.push(kind, None, span);
             error.help(format!("write `{text}`")).fix(format!("write `{text}`"), span, text)
         } else if found == '#' {
@@ -288,6 +286,28 @@ impl Writer<'_> {
         };
         self.out.diagnostics.push(error);
     }
+}
+
+/// The quote on this line of `rest` that closes a typographic `opening` one, and its offset.
+fn closing_quote(opening: char, rest: &str) -> Option<(usize, char)> {
+    let closers = match opening {
+        '“' | '”' | '„' => "“”\"",
+        '‘' | '’' => "‘’'",
+        _ => return None,
+    };
+    let is_apostrophe = |at: usize, quote: char| {
+        "’'".contains(quote) && rest[at + quote.len_utf8()..].starts_with(char::is_alphanumeric)
+    };
+    let mut line = rest.char_indices().take(1024).take_while(|c| !matches!(c.1, '\r' | '\n'));
+    line.find(|&(at, found)| closers.contains(found) && !is_apostrophe(at, found))
+}
+
+/// The token and the text of the ASCII punctuation that `found` is the full-width form of.
+fn plain_twin(found: char) -> Option<(TokenKind, String)> {
+    const FULL_WIDTH_SHIFT: u32 = 0xFEE0;
+    let plain = char::from_u32(u32::from(found).checked_sub(FULL_WIDTH_SHIFT)?)?;
+    let text = "{}()[],;:=".contains(plain).then(|| plain.to_string())?;
+    Some((TokenKind::lexer(&text).next()?.ok()?, text))
 }
 
 /// Splits a file that starts at offset `base` into tokens. Past a limit, there are none.

@@ -81,16 +81,10 @@ impl Quantity {
 
     /// Reads a number and its unit, or gives `None` if the text does not start with a number.
     pub fn parse(text: &str) -> Option<Self> {
-        let bytes = text.as_bytes();
-        if let [b'0', marker @ (b'x' | b'X' | b'b' | b'o'), digits @ ..] = bytes {
-            let radix = [(b'b', 2), (b'o', 8)].iter().find(|r| r.0 == *marker).map_or(16, |r| r.1);
-            let value = digits.iter().filter(|&&d| d != b'_').try_fold(0.0, |value, &digit| {
-                Some(value * f64::from(radix) + f64::from(char::from(digit).to_digit(radix)?))
-            });
-            if let Some(value) = value.filter(|_| !digits.is_empty()) {
-                return Some(Self::bare(value));
-            }
+        if let Some(value) = in_radix(text) {
+            return Some(Self::bare(value));
         }
+        let bytes = text.as_bytes();
         let digit_at = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
         let (mut end, mut grouped) = (0, false);
         while let Some(&byte) = bytes.get(end) {
@@ -130,6 +124,21 @@ impl Quantity {
             _ => None,
         }
     }
+}
+
+/// The value of `0xff`, `0o17` or `0b101`, which may have a minus sign.
+fn in_radix(text: &str) -> Option<f64> {
+    let (sign, unsigned) = text.strip_prefix('-').map_or((1.0, text), |rest| (-1.0, rest));
+    let (radix, digits) = match unsigned.as_bytes() {
+        [b'0', b'x' | b'X', digits @ ..] => (16, digits),
+        [b'0', b'o', digits @ ..] => (8, digits),
+        [b'0', b'b', digits @ ..] => (2, digits),
+        _ => return None,
+    };
+    let value = digits.iter().filter(|&&digit| digit != b'_').try_fold(0.0, |value, &digit| {
+        Some(value * f64::from(radix) + f64::from(char::from(digit).to_digit(radix)?))
+    })?;
+    (!digits.is_empty()).then_some(sign * value)
 }
 
 fn convert(value: f64, unit: &str) -> Quantity {

@@ -47,7 +47,7 @@ pub(crate) fn unescape(text: &str) -> SmolStr {
 
 fn hexadecimal(rest: &mut &str, digits: usize) -> Option<u32> {
     let (head, tail) = rest.split_at_checked(digits)?;
-    let number = u32::from_str_radix(head, 16).ok()?;
+    let number = u32::from_str_radix(head, 16).ok().filter(|_| !head.starts_with('+'))?;
     *rest = tail;
     Some(number)
 }
