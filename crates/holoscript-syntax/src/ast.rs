@@ -330,7 +330,7 @@ pub enum BinaryOp {
 
 impl BinaryOp {
     /// The higher, the tighter it binds.
-    pub fn precedence(self) -> u8 {
+    pub(crate) fn precedence(self) -> u8 {
         use BinaryOp::*;
         match self {
             MapsTo => 0,

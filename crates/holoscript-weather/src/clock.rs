@@ -28,8 +28,6 @@ impl Clock {
     pub const FLICK: Clock = Clock(1);
     /// One second.
     pub const SECOND: Clock = Clock(FLICKS_PER_SECOND);
-    /// Flicks in a second.
-    pub const FLICKS_PER_SECOND: i64 = FLICKS_PER_SECOND;
 
     /// The clock that reads `flicks`.
     #[inline]

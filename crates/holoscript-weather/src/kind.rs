@@ -33,21 +33,21 @@ pub enum Kind {
 
 /// What a kind does to the air.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Conditions {
+pub(crate) struct Conditions {
     /// From 0 to 1.
-    pub precipitation: f64,
+    pub(crate) precipitation: f64,
     /// From 0 to 1.
-    pub humidity: f64,
+    pub(crate) humidity: f64,
     /// From 0 to 1.
-    pub cloud_density: f64,
+    pub(crate) cloud_density: f64,
     /// Metres.
-    pub cloud_altitude: f64,
+    pub(crate) cloud_altitude: f64,
     /// From 0 to 1.
-    pub fog_density: f64,
+    pub(crate) fog_density: f64,
     /// Wind speed, as a multiple of the clear wind.
-    pub wind: f64,
+    pub(crate) wind: f64,
     /// °C added to the clear temperature.
-    pub warmth: f64,
+    pub(crate) warmth: f64,
 }
 
 /// How a kind is drawn in full daylight. Colours are linear RGB.
@@ -116,7 +116,7 @@ impl Kind {
     }
 
     /// What it does to the air.
-    pub const fn conditions(self) -> Conditions {
+    pub(crate) const fn conditions(self) -> Conditions {
         TABLE[self as usize].0
     }
 

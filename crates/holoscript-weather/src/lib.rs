@@ -41,7 +41,7 @@ pub use change::{Change, ChangeError, Forced, Observation};
 pub use clock::{Clock, FLICKS_PER_SECOND};
 pub use events::{SkyEvent, Transition};
 pub use front::{Cell, Front};
-pub use kind::{Conditions, Kind, Look, UnknownKind};
+pub use kind::{Kind, Look, UnknownKind};
 pub use lightning::{Flashes, Strike, StrikeKind};
 pub use moment::Moment;
 pub use roll::Roll;

@@ -126,24 +126,17 @@ pub struct Emitter {
 impl Emitter {
     /// An emitter that has let out nothing yet. It takes memory only for particles that are alive.
     pub fn new(settings: &EmitterSettings, width: Width) -> Self {
-        let mut emitter = Self {
+        Self {
             launcher: Launcher::new(settings),
             packs: Vec::new(),
             len: 0,
             born: 0,
-            rate: 0.0,
+            rate: within(settings.rate, 0.0, 1e12),
             owed: 0.0,
             burst: settings.burst,
             origin: None,
             width,
-        };
-        emitter.set_rate(settings.rate);
-        emitter
-    }
-
-    /// Changes the number of particles a second.
-    pub fn set_rate(&mut self, rate: f32) {
-        self.rate = within(rate, 0.0, 1e12);
+        }
     }
 
     /// Lets out `count` more particles at the end of the next step, or as many as there is room for.

@@ -1,7 +1,5 @@
 //! The grammar of statements.
 
-use std::rc::Rc;
-
 use chumsky::prelude::*;
 
 use super::ahead::Ahead;
@@ -37,53 +35,29 @@ pub(super) fn statements<'a>(
     let has_value = |next: Ahead| {
         next.is_operand() && !next.get(0).starts_line && !next.is_keyword(Keyword::Else)
     };
-    let rules = Rc::new([
-        grammar.declaration(),
-        grammar.conditional(),
-        grammar.for_loop(),
-        grammar.while_loop(),
-        grammar.do_loop(),
-        grammar.switch(),
-        grammar.attempt(),
-        grammar.import(),
-        seen().ignore_then(when(has_value, expression.clone())).map(ItemKind::Return).boxed(),
-        seen().ignore_then(expression).map(ItemKind::Throw).boxed(),
-        seen().ignore_then(file.nested(item)).map(|item| ItemKind::Export(Box::new(item))).boxed(),
-        seen().to(ItemKind::Break).boxed(),
-        seen().to(ItemKind::Continue).boxed(),
-    ]);
+    let a_return = seen().ignore_then(when(has_value, expression.clone())).map(ItemKind::Return);
+    let export = seen().ignore_then(file.nested(item)).map(|item| ItemKind::Export(Box::new(item)));
+    let rules = [
+        (Keyword::If, grammar.conditional()),
+        (Keyword::For, grammar.for_loop()),
+        (Keyword::While, grammar.while_loop()),
+        (Keyword::Do, grammar.do_loop()),
+        (Keyword::Switch, grammar.switch()),
+        (Keyword::Try, grammar.attempt()),
+        (Keyword::Import, grammar.import()),
+        (Keyword::Return, a_return.boxed()),
+        (Keyword::Throw, seen().ignore_then(expression).map(ItemKind::Throw).boxed()),
+        (Keyword::Export, export.boxed()),
+        (Keyword::Break, seen().to(ItemKind::Break).boxed()),
+        (Keyword::Continue, seen().to(ItemKind::Continue).boxed()),
+    ];
+    let declaration = grammar.declaration();
     move |keyword| {
-        let [
-            declaration,
-            a_if,
-            a_for,
-            a_while,
-            a_do,
-            switch,
-            a_try,
-            import,
-            a_return,
-            throw,
-            export,
-            a_break,
-            a_continue,
-        ] = &*rules;
-        match keyword {
-            Keyword::If => a_if,
-            Keyword::For => a_for,
-            Keyword::While => a_while,
-            Keyword::Do => a_do,
-            Keyword::Switch => switch,
-            Keyword::Try => a_try,
-            Keyword::Import => import,
-            Keyword::Return => a_return,
-            Keyword::Throw => throw,
-            Keyword::Export => export,
-            Keyword::Break => a_break,
-            Keyword::Continue => a_continue,
-            _ => declaration,
-        }
-        .clone()
+        rules
+            .iter()
+            .find(|(word, _)| *word == keyword)
+            .map_or(&declaration, |(_, rule)| rule)
+            .clone()
     }
 }
 

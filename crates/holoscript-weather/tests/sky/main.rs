@@ -33,7 +33,7 @@ fn forcing(settings: Settings, changes: &[(f64, Change)]) -> Sky {
 
 /// The instants of a run at `rate` ticks a second, the first of them one tick after `from`.
 fn ticks(from: Clock, rate: i64, length: i64) -> impl Iterator<Item = Clock> {
-    let step = Clock::from_flicks(Clock::FLICKS_PER_SECOND / rate);
+    let step = Clock::from_flicks(Clock::SECOND.flicks() / rate);
     (1..=length * rate).map(move |tick| from + step * tick)
 }
 
