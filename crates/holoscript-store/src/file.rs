@@ -11,6 +11,8 @@ use crate::{FormatError, Save};
 
 /// How long to wait for another writer, which holds the lock only while it writes.
 const PATIENCE: Duration = Duration::from_secs(30);
+/// More symbolic links in a row than any system follows.
+const MOST_LINKS: usize = 100;
 
 /// Why a save could not be used. The file is as it was.
 #[derive(Debug, thiserror::Error)]
@@ -110,14 +112,14 @@ impl SaveFile {
 
     /// The lock is a file of its own, because a rename would leave one on the save behind.
     fn lock(&self) -> io::Result<Locked> {
-        let save = match regular_file(&self.path) {
+        match regular_file(&self.path) {
             Ok(found) if found.permissions().readonly() => {
                 return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
             }
-            Ok(_) if self.path.is_symlink() => self.path.canonicalize()?,
             Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(cause),
-            _ => self.path.clone(),
-        };
+            _ => {}
+        }
+        let save = behind_links(&self.path);
         fs::create_dir_all(folder_of(&save))?;
         let lock = File::options().create(true).append(true).open(with_suffix(&save, "lock"))?;
         let start = Instant::now();
@@ -174,6 +176,13 @@ impl Drop for Locked {
 fn regular_file(path: &Path) -> io::Result<fs::Metadata> {
     let found = path.metadata()?;
     if found.is_file() { Ok(found) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+/// Where a symbolic link leads, even if nothing is there, as after a backup.
+fn behind_links(path: &Path) -> PathBuf {
+    let target = |link: &PathBuf| Some(folder_of(link).join(link.read_link().ok()?));
+    let chain = std::iter::successors(Some(path.to_owned()), target);
+    chain.take(MOST_LINKS).last().unwrap_or_else(|| path.to_owned())
 }
 
 fn is_absent(cause: &io::Error) -> bool {

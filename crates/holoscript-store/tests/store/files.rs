@@ -75,6 +75,19 @@ fn backups_are_numbered_and_none_is_overwritten() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_linked_save_is_still_linked_after_a_backup() {
+    let (folder, file) = place();
+    file.merge(&state("gold", 1, "5")).unwrap();
+    let link = SaveFile::new(folder.path().join("link.loro"));
+    std::os::unix::fs::symlink(".holoscript/world.holo.loro", link.path()).unwrap();
+    assert!(link.back_up().unwrap().unwrap().ends_with(".holoscript/world.holo.loro.1"));
+    let fresh = link.merge(&state("open", 2, "true")).unwrap();
+    assert!(link.path().is_symlink());
+    assert_eq!(file.read().unwrap(), Some(fresh));
+}
+
+#[test]
 fn what_a_failed_checkpoint_left_out_goes_in_with_the_next() {
     let (_folder, file) = place();
     let (first, last) = (state("gold", 1, "5"), state("open", 2, "true"));
