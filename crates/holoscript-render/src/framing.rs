@@ -1,120 +1,19 @@
-//! Cameras that show a world well, and finding what is under a pointer.
+//! Cameras that show a world well.
 
 use glam::{DVec2, DVec3};
 use holoscript_runtime::World;
-use holoscript_scene::{NodeId, Pose, Role, Setting, Shape, Value};
-use holoscript_traits::cloth::Cloth;
-use holoscript_traits::fluid::Fluid;
-use holoscript_traits::particles::{ParticleSystem, Particles};
+use holoscript_scene::{NodeId, Role, Setting, Value};
 use holoscript_traits::weather::Weather;
 use holoscript_weather::Front;
 
 use crate::Camera;
-use crate::frame::{grounds, is_visible, solid, weather_node};
+use crate::extent::{Extent, bounds, extents};
+use crate::frame::{grounds, weather_node};
 
 /// The share of the picture, at each edge, that what is framed keeps out of.
 const MARGIN: f64 = 0.06;
 /// A world this many metres across is a landscape, and is seen together with its storm.
 const LANDSCAPE: f64 = 500.0;
-
-/// A box around something that is drawn: the pose of a cube 1 m across.
-struct Extent {
-    node: NodeId,
-    pose: Pose,
-    is_floor: bool,
-}
-
-impl Extent {
-    /// How far along a ray its surface is.
-    fn hit(&self, eye: DVec3, ray: DVec3) -> Option<f64> {
-        let inward = self.pose.orientation.inverse();
-        let (from, along, half) =
-            (inward * (eye - self.pose.position), inward * ray, self.pose.scale.abs() / 2.0 + 1e-3);
-        let (first, second) = ((-half - from) / along, (half - from) / along);
-        let (enters, leaves) = (first.min(second).max_element(), first.max(second).min_element());
-        (0.0 < leaves && enters <= leaves).then_some(if enters > 0.0 { enters } else { leaves })
-    }
-
-    fn corners(&self) -> impl Iterator<Item = DVec3> {
-        let corner = |index: u32| {
-            DVec3::from([1, 2, 4].map(|bit| if index & bit == 0 { -0.5 } else { 0.5 }))
-        };
-        (0..8).map(move |index| {
-            self.pose.position + self.pose.orientation * (self.pose.scale * corner(index))
-        })
-    }
-}
-
-fn bounds(points: impl Iterator<Item = DVec3>) -> Option<[DVec3; 2]> {
-    points
-        .map(|point| [point; 2])
-        .reduce(|[low, high], [point, _]| [low.min(point), high.max(point)])
-}
-
-fn extents(world: &World) -> Vec<Extent> {
-    let upright = |node, [low, high]: [DVec3; 2]| Extent {
-        node,
-        pose: Pose { position: (low + high) / 2.0, scale: high - low, ..Pose::IDENTITY },
-        is_floor: false,
-    };
-    let solids = world.nodes().filter_map(|(node, own)| {
-        let (shape, mut pose) = solid(world, node, own)?;
-        let is_flat = matches!(shape, Shape::Plane | Shape::Disc);
-        pose.scale *= if is_flat { DVec3::new(1.0, 0.0, 1.0) } else { shape.extent() };
-        let level = (pose.orientation * DVec3::Y).y.abs() > 0.99;
-        Some(Extent {
-            node,
-            pose,
-            is_floor: level
-                && pose.scale.y.abs() * 12.0 < pose.scale.x.abs().min(pose.scale.z.abs()),
-        })
-    });
-    let cloths = world.all::<Cloth>().filter_map(|(node, cloth)| {
-        Some(upright(
-            node,
-            bounds(
-                cloth
-                    .solver()
-                    .positions()
-                    .map(|point| cloth.origin() + DVec3::from(point.map(f64::from))),
-            )?,
-        ))
-    });
-    let fluids = world.all::<Fluid>().map(|(node, fluid)| Extent {
-        node,
-        pose: fluid.basin(),
-        is_floor: false,
-    });
-    let emitters = world.all::<ParticleSystem>().filter_map(|(node, system)| {
-        let Particles::Emitted(emitter) = system.particles() else { return None };
-        Some(upright(
-            node,
-            bounds(
-                emitter
-                    .particles()
-                    .take(200)
-                    .map(|particle| particle.position.map(f64::from).into()),
-            )?,
-        ))
-    });
-    let lands = grounds(world).map(|(node, ground)| {
-        let half = ground.config.size * if ground.has_sea() { 0.27 } else { 0.36 };
-        upright(
-            node,
-            [
-                ground.origin - DVec3::new(half, 0.0, half),
-                ground.origin + DVec3::new(half, ground.config.height, half),
-            ],
-        )
-    });
-    solids
-        .chain(cloths)
-        .chain(fluids)
-        .chain(emitters)
-        .chain(lands)
-        .filter(|extent| is_visible(world, extent.node))
-        .collect()
-}
 
 /// What a picture should hold. Floors count only if there is nothing else. What has fallen below them
 /// does not count, nor do the few things that lie far from all the rest, such as a backdrop.
@@ -314,16 +213,4 @@ fn frame_storm(
         .find(|camera| is_in_sight(camera.eye))
         .or_else(|| cameras.next())
         .unwrap_or(Camera::new(placed(DVec3::Z), origin))
-}
-
-/// The nearest node at a place in a picture, from (0, 0) at the top left to (1, 1).
-pub fn pick(world: &World, camera: &Camera, place: DVec2, aspect: f64) -> Option<NodeId> {
-    let (ray, lands) =
-        (camera.ray(place, aspect), grounds(world).map(|found| found.0).collect::<Vec<_>>());
-    // The box of a terrain holds all that stands on it, so that comes first.
-    let hits = extents(world).into_iter().filter_map(|extent| {
-        let distance = extent.hit(camera.eye, ray)?;
-        Some((extent.node, if lands.contains(&extent.node) { f64::MAX } else { distance }))
-    });
-    hits.min_by(|a, b| a.1.total_cmp(&b.1)).map(|hit| hit.0)
 }

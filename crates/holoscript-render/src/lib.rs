@@ -10,6 +10,7 @@
 )]
 
 mod camera;
+mod extent;
 mod frame;
 mod framing;
 mod gpu;
@@ -17,7 +18,8 @@ mod mesh;
 mod view;
 
 pub use camera::Camera;
-pub use framing::{frame_strike, frame_world, pick};
+pub use extent::pick;
+pub use framing::{frame_strike, frame_world};
 pub use gpu::Renderer;
 pub use view::{Host, view};
 

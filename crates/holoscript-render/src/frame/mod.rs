@@ -5,6 +5,7 @@ mod occlusion;
 mod sprites;
 mod storm;
 mod surfaces;
+mod uniforms;
 
 use std::cell::Ref;
 use std::collections::HashMap;
@@ -19,8 +20,9 @@ use holoscript_traits::erosion::Erosion;
 use holoscript_traits::terrain::{Ground, Terrain};
 use holoscript_traits::weather::{Weather, WeatherHub};
 
-pub(crate) use self::air::{Air, Uniforms};
+use self::air::Air;
 pub(crate) use self::surfaces::solid;
+pub(crate) use self::uniforms::Uniforms;
 use crate::Camera;
 use crate::mesh::Meshes;
 
@@ -88,7 +90,7 @@ pub(crate) struct Draw {
 pub(crate) struct Cache {
     /// The cloud field, with its seed.
     pub(crate) clouds: Option<(u64, CloudField)>,
-    /// The front's shape, with its crossing.
+    /// The front's shape, with the front that it was made for.
     front: Option<(holoscript_weather::Front, holoscript_weather::Shape)>,
 }
 
