@@ -120,3 +120,13 @@ fn among_thousands_of_nodes_the_typed_one_is_offered() {
     let items = offered(&mut Editor::new(""), &(nodes + "on_a { find(\"n2999‸\") }"));
     assert_eq!(each(&items, "label"), ["N2999"]);
 }
+
+#[test]
+fn among_hundreds_of_events_the_typed_one_is_offered() {
+    let emits: String = (0..300).map(|index| format!("emit(\"e{index}\")\n")).collect();
+    let mut editor = Editor::new("");
+    for (marked, label) in [("on_event(\"e299‸\") {}", "e299"), ("on_e299‸", "on_e299")] {
+        let items = offered(&mut editor, &format!("on_a {{ {emits} }}\n{marked}"));
+        assert!(each(&items, "label").contains(&label), "{marked}");
+    }
+}

@@ -93,6 +93,26 @@ fn an_imported_file_is_followed_unsaved_closed_and_on_disk() {
 }
 
 #[test]
+fn each_imported_file_gets_its_own_mistakes_and_follows_its_folder() {
+    let files =
+        [("parts/a.holo", "template A { @wether }"), ("parts/b.holo", "template B { @cloht }")];
+    let mut editor = Editor::among(&files, "");
+    let [folder, a, b] =
+        ["parts", "parts/a.holo", "parts/b.holo"].map(|name| uri(&editor.folder.path(name)));
+    let world = "import \"./parts/b.holo\"\nimport \"./parts/a.holo\"";
+    editor.client.write(&change(&editor.uri, 1, json!([{ "text": world }])));
+    for (file, (_, text)) in [&a, &b].into_iter().zip(files) {
+        let found = editor.client.diagnostics(file);
+        assert_eq!(each(&found, "code"), ["misspelt-trait"]);
+        assert_eq!(found[0]["range"]["end"]["character"], text.len() - 2);
+    }
+    editor.folder.write("parts/b.holo", "template B {}");
+    let changes = json!({ "changes": [{ "uri": folder, "type": 2 }] });
+    editor.client.notify("workspace/didChangeWatchedFiles", changes);
+    assert_eq!(editor.client.diagnostics(&b), [Value::Null; 0]);
+}
+
+#[test]
 fn hover_documents_each_kind_of_name() {
     let mut editor = harbour();
     for (marked, parts) in [
@@ -194,6 +214,56 @@ fn rename_keeps_each_spelling_and_leaves_a_sound_world() {
         }
         assert!(parts.iter().all(|part| all.contains(part)), "{marked}: {all}");
         assert_eq!(editor.folder.run("check --format json .").json(0), json!([]), "{marked}");
+    }
+}
+
+#[test]
+fn rename_changes_all_that_is_the_same_thing_and_no_more() {
+    // Each `§` is the name that changes, and the first has the cursor.
+    for (old, world) in [
+        ("x", "state { §: 1 }\non_a { position.x = state.§ }"),
+        ("max", "function §() { return Math.max(1, 2) }\non_a { §() }"),
+        ("weather", "state { §: 1 }\nobject A { @weather }\ntrait @t { reads weather }"),
+        ("Door", "object § {}\ncamera { position: [1, 1, 1], look_at: \"§\" }"),
+        ("a", "on_a { const § = 1; position.y = § }\non_b { const y = 2 }"),
+    ] {
+        let mut editor = Editor::new(&world.replace('§', old));
+        let marked = format!("{}‸", world.split('§').next().unwrap());
+        let reply = rename(&mut editor, &marked, "y");
+        let edits = &reply["result"]["changes"][&editor.uri];
+        assert_eq!(edited(&editor.text, edits), world.replace('§', "y"));
+    }
+}
+
+#[test]
+fn an_event_is_renamed_in_every_world_that_shares_a_sender() {
+    let files = [
+        ("bell.holo", "template Bell { on_click { emit(\"ring\") } }"),
+        ("dog.holo", "template Dog { on_ring {} }"),
+        ("yard.holo", "import \"./bell.holo\"\nimport \"./dog.holo\""),
+        ("plain.holo", "template Plain {}"),
+        ("apart.holo", "import \"./plain.holo\"\non_ring {}"),
+    ];
+    let world = "import \"./bell.holo\"\nimport \"./plain.holo\"\non_ring {}";
+    let reply = rename(&mut Editor::among(&files, world), "on_‸ring", "toll");
+    let changed = reply["result"]["changes"].as_object().unwrap().keys();
+    let changed: Vec<_> = changed.map(|uri| file_name(uri)).collect();
+    assert_eq!(changed, ["bell.holo", "dog.holo", "world.holo"]);
+}
+
+#[test]
+fn rename_refuses_to_hide_a_name_or_to_join_two() {
+    for (marked, name) in [
+        ("state { b: 1 }\non_a { const ‸a = 2; log(a); log(b) }", "b"),
+        ("on_a { const b = 1; const ‸a = 2 }", "b"),
+        ("on_a(list) { const ‸a = 2; log(...list) }", "list"),
+        ("on_a { const ‸a = 2; clamp(1, 2, 3) }", "clamp"),
+        ("trait @t { config { ‸a: 1, top_speed: 2 } }", "topSpeed"),
+        ("on_high_water {}\non_‸a {}", "highWater"),
+    ] {
+        let reply = rename(&mut Editor::new(&marked.replace('‸', "")), marked, name);
+        let said = reply["error"]["message"].as_str();
+        assert!(said.is_some_and(|said| said.contains("taken")), "{marked}: {reply}");
     }
 }
 

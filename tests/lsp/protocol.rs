@@ -35,6 +35,20 @@ fn positions_are_right_after_wide_characters_in_both_encodings() {
 }
 
 #[test]
+fn each_change_of_a_message_applies_to_the_result_of_the_last() {
+    let mut client = speaking(false);
+    // U+2028 and the form feed end no line in the protocol.
+    client.open("untitled:1", "a\u{2028}\u{c}b\rc\r\nd");
+    let put = |line: u32, character: u32, text: &str| {
+        let at = json!({ "line": line, "character": character });
+        json!({ "range": { "start": at, "end": at }, "text": text })
+    };
+    let changes = json!([put(2, 1, "😀"), put(1, 0, "\n\n"), put(2, 9, "x"), put(3, 3, "y")]);
+    client.write(&change("untitled:1", 1, changes));
+    assert_eq!(text_in(&mut client, "untitled:1"), "a\u{2028}\u{c}b\r\n\ncx\r\nd😀y");
+}
+
+#[test]
 fn every_kind_of_uri_comes_back_as_it_was_sent() {
     let mut client = speaking(false);
     for uri in [

@@ -5,13 +5,15 @@ mod occurrence;
 mod place;
 mod symbol;
 
-use std::ops::Deref;
-use std::path::Path;
+use std::ops::{Deref, Range};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
-use holoscript_scene::{Behaviour, Checked, Declared, Node, NodeId, Registry, Routine, TraitUse};
-use holoscript_syntax::{Parsed, Span};
+use holoscript_scene::{
+    Behaviour, Checked, Declared, EventSchema, Node, NodeId, Registry, Routine, TraitUse,
+};
+use holoscript_syntax::{Diagnostic, Parsed, Span};
 use smol_str::SmolStr;
 
 pub(crate) use self::code::Step;
@@ -19,10 +21,12 @@ pub(crate) use self::occurrence::Occurrence;
 pub(crate) use self::place::{Inside, Locals, Place};
 pub(crate) use self::symbol::{Identity, KeySet, Owner, Provided, Symbol, block_words};
 
-/// A checked file. Its look-up tables are made on first use, since diagnostics need none of them.
+/// A checked file. Its tables of names are made on first use, since diagnostics need none of them.
 pub(crate) struct Analysis {
     pub(crate) parsed: Parsed,
     checked: Checked,
+    /// Where the diagnostics of each file lie among them all.
+    diagnosed: HashMap<PathBuf, Range<usize>>,
     /// The offset of each name, trait and routine, with each node that has it, in order.
     carriers: OnceLock<Vec<(u32, Address)>>,
     /// The nodes of each name, in order.
@@ -30,6 +34,7 @@ pub(crate) struct Analysis {
     /// The first node that declares each function, variable and key of `state`.
     declarers: OnceLock<HashMap<SmolStr, Address>>,
     template_names: OnceLock<HashMap<SmolStr, Span>>,
+    events: OnceLock<HashMap<SmolStr, EventSchema>>,
 }
 
 /// A node's list (0 for the scene, then each template) and its index there.
@@ -75,8 +80,16 @@ impl Analysis {
         checked.references.sort_by_key(|reference| reference.span);
         checked.templates.sort_by_key(|name| name.span);
         checked.routines.sort_by_key(|routine| routine.code.span);
-        let (carriers, named, declarers, template_names) = Default::default();
-        Self { parsed, checked, carriers, named, declarers, template_names }
+        let (sources, mut diagnosed) = (&checked.scene.sources, HashMap::default());
+        let base = |found: &Diagnostic| sources.file_of(found.span).base();
+        checked.diagnostics.sort_by_key(base);
+        let mut start = 0;
+        for run in checked.diagnostics.chunk_by(|one, next| base(one) == base(next)) {
+            diagnosed.insert(sources.file_of(run[0].span).path().into(), start..start + run.len());
+            start += run.len();
+        }
+        let (carriers, named, declarers, template_names, events) = Default::default();
+        Self { parsed, checked, diagnosed, carriers, named, declarers, template_names, events }
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -96,13 +109,29 @@ impl Analysis {
         self.scene.sources.text(span)
     }
 
-    /// Whether a file is this one, or one that it imports.
-    pub(crate) fn includes(&self, path: &Path) -> bool {
-        self.scene.sources.files().iter().any(|file| file.path() == path)
+    /// The files in which its check found mistakes.
+    pub(crate) fn diagnosed_files(&self) -> impl Iterator<Item = &Path> {
+        self.diagnosed.keys().map(PathBuf::as_path)
+    }
+
+    pub(crate) fn diagnostics_in(&self, path: &Path) -> &[Diagnostic] {
+        &self.diagnostics[self.diagnosed.get(path).cloned().unwrap_or_default()]
     }
 
     pub(crate) fn registry(&self) -> &Registry {
         &self.scene.registry
+    }
+
+    /// An event that a trait sends or obeys.
+    pub(crate) fn event(&self, name: &str) -> Option<&EventSchema> {
+        let events = self.events.get_or_init(|| {
+            let mut events = HashMap::default();
+            for event in self.registry().events() {
+                events.entry(event.name.clone()).or_insert_with(|| event.clone());
+            }
+            events
+        });
+        events.get(name)
     }
 
     /// The hub whose blackboard a node reads: the node that carries it, and the use of its trait.
@@ -114,6 +143,11 @@ impl Analysis {
     pub(crate) fn routine(&self, span: Span) -> Option<&Arc<Routine>> {
         let index = self.routines.binary_search_by_key(&span, |routine| routine.code.span);
         Some(&self.routines[index.ok()?])
+    }
+
+    fn routine_named_at(&self, name: Span) -> Option<&Arc<Routine>> {
+        let after = self.routines.partition_point(|routine| routine.code.span.start <= name.start);
+        self.routines[..after].last().filter(|routine| routine.name_span == name)
     }
 
     pub(crate) fn node_names(&self) -> impl Iterator<Item = &str> {

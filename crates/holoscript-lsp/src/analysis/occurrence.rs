@@ -1,11 +1,13 @@
 //! Each name in a file, with what it stands for.
 
-use holoscript_scene::{Declared, Routine, emitted, snake_case, trait_name};
+use holoscript_scene::{Declared, Role, Routine, emitted, snake_case, trait_name};
 use holoscript_syntax::ast::{Block, Expr, ExprKind, Import, Item, ItemKind, Link, LinkKind, Name};
 use holoscript_syntax::{Element, Span};
 
 use super::place::{Visit, bound, header_names};
-use super::{Analysis, Inside, KeySet, NodeRef, Place, Provided, Step, Symbol, block_words};
+use super::{
+    Analysis, Identity, Inside, KeySet, NodeRef, Place, Provided, Step, Symbol, block_words,
+};
 
 pub(crate) struct Occurrence<'a> {
     /// The name as it is written, with its quotes, its `@` or its `on_`.
@@ -30,6 +32,13 @@ impl Analysis {
         });
         found.sort_by_key(|one| one.span.start);
         found.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+        found
+    }
+
+    /// The occurrences of one thing.
+    pub(crate) fn occurrences_of(&self, identity: &Identity) -> Vec<Occurrence<'_>> {
+        let mut found = self.occurrences(self.whole());
+        found.retain(|one| one.symbol.identity(self) == *identity);
         found
     }
 
@@ -179,6 +188,11 @@ impl<'a> Finder<'a> {
                 (Inside::Node, "material") => {
                     self.used(one.span, self.analysis.template_named(text))
                 }
+                (Inside::Node, "look_at" | "lookAt" | "target")
+                    if place.node.is_some_and(|node| node.get().role == Role::Camera) =>
+                {
+                    self.node_path(text, one.span)
+                }
                 _ => {}
             }
         }
@@ -232,7 +246,7 @@ impl<'a> Finder<'a> {
                 } else if as_trait.home(analysis) == Some(target) {
                     as_trait
                 } else {
-                    let function = analysis.routines.iter().find(|one| one.name_span == target);
+                    let function = analysis.routine_named_at(target);
                     let declared = function.map_or(Declared::Variable(target), Declared::Function);
                     Symbol::Declared(written.text.clone(), declared)
                 };
@@ -275,19 +289,23 @@ impl<'a> Finder<'a> {
         match callee {
             "spawn" => self.used(span, self.analysis.template_named(text)),
             "attach" | "detach" => self.used(span, analysis.trait_symbol(text)),
-            "find" if !text.contains('/') => {
-                self.used(span, analysis.node_named(text).map(Symbol::Node))
-            }
-            "find" => {
-                let Some(skipped) = analysis.written(span).find(text) else { return };
-                let mut start = span.start + skipped as u32;
-                for (name, node) in analysis.nodes_along(text) {
-                    let end = start + name.len() as u32;
-                    self.used(Span::new(start, end), node.map(Symbol::Node));
-                    start = end + 1;
-                }
-            }
+            "find" => self.node_path(text, span),
             _ => {}
+        }
+    }
+
+    /// A node's name, or each name of a path such as `Harbour/Boat`.
+    fn node_path(&mut self, text: &str, span: Span) {
+        let analysis = self.analysis;
+        if !text.contains('/') {
+            return self.used(span, analysis.node_named(text).map(Symbol::Node));
+        }
+        let Some(skipped) = analysis.written(span).find(text) else { return };
+        let mut start = span.start + skipped as u32;
+        for (name, node) in analysis.nodes_along(text) {
+            let end = start + name.len() as u32;
+            self.used(Span::new(start, end), node.map(Symbol::Node));
+            start = end + 1;
         }
     }
 }

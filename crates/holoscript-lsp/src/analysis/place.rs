@@ -96,8 +96,15 @@ impl Analysis {
         self.parsed.items.iter().for_each(|item| walker.element(Element::Item(item), self.top()));
     }
 
-    pub(crate) fn event(&self, name: &str) -> Option<&EventSchema> {
-        self.registry().events().find(|event| event.name == name)
+    /// The stretch of code in which a local can be used.
+    pub(crate) fn scope_of(&self, local: Span) -> Span {
+        let mut scope = self.whole();
+        self.walk(local, &mut |visit| {
+            if visit.locals.fresh.iter().any(|declared| declared.1 == local) {
+                scope = visit.element.span();
+            }
+        });
+        scope
     }
 }
 

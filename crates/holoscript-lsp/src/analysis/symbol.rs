@@ -188,6 +188,9 @@ impl Symbol<'_> {
                 let file = analysis.scene.sources.file_of(*span);
                 Identity::At(file.path().into(), file.range(*span).start)
             }
+            // A key of `state` may be called `x` or `max`, and is still not the language's own.
+            Self::Provided(known) => Identity::Named("built-in".into(), known.name.into()),
+            Self::Board(board) => Identity::Named("blackboard".into(), board.name.clone()),
             _ => Identity::Named(self.family(), self.name(analysis)),
         }
     }

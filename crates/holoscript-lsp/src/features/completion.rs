@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use holoscript_scene::{Data, Key, SHAPE_NAMES, Type, catalogue, emitted, lifecycle, snake_case};
 use holoscript_syntax::ast::ItemKind;
 use holoscript_syntax::{Element, Span, TokenKind};
-use smol_str::SmolStr;
+use smol_str::{SmolStr, format_smolstr};
 
 use super::cursor::Cursor;
 use super::hover::describe;
@@ -92,7 +92,7 @@ impl<'a> Menu<'a, '_> {
             (_, "spawn") => return self.templates(true),
             (_, "attach" | "detach") => return self.traits(true),
             (_, "emit") => return self.events_to_send(),
-            (_, "on" | "on_event" | "onEvent") => return self.events_to_handle(),
+            (_, "on" | "on_event" | "onEvent") => return self.events(self.events_received()),
             ("." | "?.", _) if !cursor.is_quoted => return self.code(end - 1),
             ("==" | "!=" | "===" | "!==", _) => {
                 let path = cursor.path_before(end - 1);
@@ -240,7 +240,7 @@ impl<'a> Menu<'a, '_> {
     }
 
     /// The events that can reach a handler: a node's own, the traits', and those that code emits.
-    fn events_received(&mut self) -> Vec<SmolStr> {
+    fn events_received(&self) -> Vec<SmolStr> {
         let sent = self.analysis.registry().events().filter(|event| !event.is_incoming);
         let mut names: Vec<SmolStr> = lifecycle::ALL.into_iter().map(SmolStr::from).collect();
         names.extend(sent.map(|event| event.name.clone()));
@@ -257,7 +257,6 @@ impl<'a> Menu<'a, '_> {
                 true
             });
         }
-        names.truncate(MOST_NAMES);
         names
     }
 
@@ -265,11 +264,6 @@ impl<'a> Menu<'a, '_> {
         for name in self.narrowed(names, SmolStr::clone) {
             self.symbol(&name, &Symbol::Event(name.clone()), self.quoted(&name));
         }
-    }
-
-    fn events_to_handle(&mut self) {
-        let names = self.events_received();
-        self.events(names);
     }
 
     fn events_to_send(&mut self) {
@@ -286,13 +280,15 @@ impl<'a> Menu<'a, '_> {
     }
 
     fn handlers(&mut self) {
-        for name in self.events_received().into_iter().filter(|name| is_word(name)) {
+        let label = |name: &SmolStr| format_smolstr!("on_{name}");
+        let names = self.events_received().into_iter().filter(|name| is_word(name)).collect();
+        for name in self.narrowed(names, label) {
             let parameter = match self.analysis.event(&name) {
                 Some(event) if !event.payload.is_empty() => "(event)",
                 _ if name == lifecycle::UPDATE => "(dt)",
                 _ => "",
             };
-            let (label, count) = (format!("on_{name}"), self.offered.items.len());
+            let (label, count) = (label(&name), self.offered.items.len());
             self.symbol(&label, &Symbol::Event(name), Some([&label, parameter].concat()));
             self.offered.items[count..].iter_mut().for_each(|item| item.has_body = true);
         }

@@ -1,8 +1,8 @@
-//! From a name to its definition, and to its other occurrences.
+//! From a name to its definition.
 
 use holoscript_syntax::Span;
 
-use crate::analysis::{Analysis, Identity, Occurrence, Symbol};
+use crate::analysis::{Analysis, Occurrence, Symbol};
 
 /// Where the checker says that a name leads. For a blackboard and for a built-in consumer, that is the
 /// hub which serves the node. Empty for a key and an event, whose definitions must be searched for.
@@ -20,11 +20,4 @@ pub(crate) fn definitions(analysis: &Analysis, found: &Occurrence) -> Vec<Span> 
         }
         (_, home) => home.into_iter().collect(),
     }
-}
-
-/// The occurrences of one thing in a file.
-pub(crate) fn references<'a>(analysis: &'a Analysis, identity: &Identity) -> Vec<Occurrence<'a>> {
-    let mut found = analysis.occurrences(analysis.whole());
-    found.retain(|one| one.symbol.identity(analysis) == *identity);
-    found
 }

@@ -93,19 +93,18 @@ impl Rename {
         let (mut found, others): (Vec<_>, Vec<_>) =
             all.partition(|one| one.symbol.identity(analysis) == self.identity);
         found.retain(|one| snake_case(analysis.written(bare(analysis, one))) == self.old);
-        let (Some(first), Some(last)) = (found.first(), found.last()) else {
-            return Ok(Vec::new());
+        let Some(first) = found.first() else { return Ok(Vec::new()) };
+        let scope = match first.symbol {
+            Symbol::Local(_, span) => Some(analysis.scope_of(span)),
+            _ => None,
         };
-        let reach = match first.symbol {
-            Symbol::Local(..) => first.span.to(last.span),
-            _ => analysis.whole(),
+        // A local hides a name throughout its scope, but not one that follows a dot.
+        let is_in_reach = |other: &&Occurrence| {
+            let before = &analysis.text()[..other.span.start as usize];
+            let is_member = before.ends_with('.') && !before.ends_with("...");
+            scope.is_none_or(|scope| scope.contains(other.span) && !is_member)
         };
-        let clashes = |other: &Occurrence| {
-            analysis.written(bare(analysis, other)) == self.new
-                && other.symbol.family() == self.family
-                && reach.contains(other.span)
-        };
-        if others.iter().any(clashes) {
+        if others.iter().filter(is_in_reach).any(|other| self.takes_name_of(analysis, other)) {
             return Err(self.clash());
         }
         let shorthands = shorthands(analysis);
@@ -113,6 +112,17 @@ impl Rename {
             .iter()
             .map(|one| self.edit(analysis, one, shorthands.contains(&one.span)))
             .collect())
+    }
+
+    fn takes_name_of(&self, analysis: &Analysis, other: &Occurrence) -> bool {
+        let written = analysis.written(bare(analysis, other));
+        let is_same = match other.symbol {
+            Symbol::Trait(_) | Symbol::Key(..) | Symbol::Event(_) => {
+                snake_case(written) == snake_case(&self.new)
+            }
+            _ => written == self.new,
+        };
+        is_same && other.symbol.family() == self.family
     }
 
     fn edit(&self, analysis: &Analysis, found: &Occurrence, is_shorthand: bool) -> Edit {

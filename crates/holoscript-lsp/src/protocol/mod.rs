@@ -139,10 +139,8 @@ impl<W: Write> Server<W> {
                     return Ok(());
                 };
                 open.version = version;
-                for change in changes {
-                    let bytes =
-                        change.range.map(|range| self.client.encoding.offsets(&open.text, range));
-                    open.text.replace_range(bytes.unwrap_or(0..open.text.len()), &change.text);
+                for change in &changes {
+                    self.client.encoding.apply(&mut open.text, change);
                 }
             }
             ("textDocument/didSave", Some(path)) if self.workspace.document(&path).is_none() => {

@@ -1,6 +1,7 @@
 //! Between byte offsets and the protocol's lines and columns.
 
-use lsp_types::{Position, Range};
+use lsp_types::{Position, Range, TextDocumentContentChangeEvent};
+use ropey::Rope;
 
 /// What a column counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -11,29 +12,29 @@ pub(super) enum Encoding {
 }
 
 impl Encoding {
-    fn width(self, letter: char) -> usize {
-        match self {
-            Self::Utf8 => letter.len_utf8(),
-            Self::Utf16 => letter.len_utf16(),
-        }
+    /// The characters before a position. One past the end of its line or of the text is that end,
+    /// and one inside a character is the character's start.
+    fn letters_before(self, text: &Rope, position: Position) -> usize {
+        let (row, column) = (position.line as usize, position.character as usize);
+        let Some(line) = text.get_line(row) else { return text.len_chars() };
+        let letters = match self {
+            Self::Utf8 => line.byte_to_char(column.min(line.len_bytes())),
+            Self::Utf16 => line.utf16_cu_to_char(column.min(line.len_utf16_cu())),
+        };
+        let backward = line.chars_at(line.len_chars()).reversed();
+        let ending = backward.take_while(|letter| matches!(letter, '\r' | '\n')).count();
+        text.line_to_char(row) + letters.min(line.len_chars() - ending)
     }
 
-    /// The offset of a position. One past the end of its line or of the text is that end, and one
-    /// inside a character is the character's start.
-    pub(super) fn offset(self, text: &str, position: Position) -> usize {
-        let Some(start) = line_starts(text).nth(position.line as usize) else { return text.len() };
-        let mut left = position.character as usize;
-        let end = text[start..].find(|letter| {
-            let rest = left.checked_sub(self.width(letter));
-            left = rest.unwrap_or(0);
-            rest.is_none() || matches!(letter, '\r' | '\n')
-        });
-        end.map_or(text.len(), |end| start + end)
+    pub(super) fn offset(self, text: &Rope, position: Position) -> usize {
+        text.char_to_byte(self.letters_before(text, position))
     }
 
-    pub(super) fn offsets(self, text: &str, range: Range) -> std::ops::Range<usize> {
-        let (start, end) = (self.offset(text, range.start), self.offset(text, range.end));
-        start.min(end)..start.max(end)
+    pub(super) fn apply(self, text: &mut Rope, change: &TextDocumentContentChangeEvent) {
+        let Some(range) = change.range else { return *text = Rope::from_str(&change.text) };
+        let [start, end] = [range.start, range.end].map(|at| self.letters_before(text, at));
+        text.remove(start.min(end)..start.max(end));
+        text.insert(start.min(end), &change.text);
     }
 }
 
@@ -88,15 +89,16 @@ mod tests {
         for encoding in [Encoding::Utf8, Encoding::Utf16] {
             let lines = Lines::new(TEXT, encoding);
             for (offset, _) in TEXT.char_indices().filter(|&(at, _)| !TEXT[..at].ends_with("a\r")) {
-                assert_eq!(encoding.offset(TEXT, lines.position(offset)), offset);
+                assert_eq!(encoding.offset(&TEXT.into(), lines.position(offset)), offset);
             }
         }
     }
 
     #[test]
     fn a_position_that_is_not_in_the_text_moves_back_to_one_that_is() {
-        let after =
-            |line, column| &TEXT[Encoding::Utf16.offset(TEXT, Position::new(line, column))..];
+        let after = |line, column| {
+            &TEXT[Encoding::Utf16.offset(&TEXT.into(), Position::new(line, column))..]
+        };
         assert_eq!(after(1, 2), "😀x\ry\n");
         assert_eq!(after(1, 3), "x\ry\n");
         assert_eq!(after(1, u32::MAX), "\ry\n");

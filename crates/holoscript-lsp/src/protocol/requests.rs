@@ -83,16 +83,23 @@ struct Asked<'a> {
 }
 
 impl<'a> Asked<'a> {
+    fn offset_of(&self, position: Position) -> u32 {
+        let open = self.workspace.document(self.analysis.path());
+        // A copy of a rope shares its text.
+        let text = open.map_or_else(|| self.analysis.text().into(), |open| open.text.clone());
+        self.client.encoding.offset(&text, position) as u32
+    }
+
     fn offset(&self) -> Result<u32, Failure> {
-        let position = parameter(self.params, "/position")?;
-        Ok(self.client.encoding.offset(self.analysis.text(), position) as u32)
+        Ok(self.offset_of(parameter(self.params, "/position")?))
     }
 
     /// The range that is asked about, or else the whole file.
     fn span(&self) -> Result<Span, Failure> {
-        let range: Option<Range> = parameter(self.params, "/range")?;
-        let bytes = range.map(|range| self.client.encoding.offsets(self.analysis.text(), range));
-        Ok(bytes.map_or(self.analysis.whole(), |at| Span::new(at.start as u32, at.end as u32)))
+        let Some(Range { start, end }) = parameter(self.params, "/range")? else {
+            return Ok(self.analysis.whole());
+        };
+        Ok(Span::new(self.offset_of(start.min(end)), self.offset_of(start.max(end))))
     }
 
     fn occurrence(&self) -> Result<Option<Occurrence<'a>>, Failure> {
@@ -210,7 +217,7 @@ impl<'a> Asked<'a> {
     ) -> Value {
         let (identity, mut places) = (symbol.identity(self.analysis), Vec::new());
         for file in files {
-            let found = navigation::references(file, &identity).into_iter().filter(&wanted);
+            let found = file.occurrences_of(&identity).into_iter().filter(&wanted);
             places.extend(found.map(|one| self.locator.location(file, one.span)));
         }
         json!(places)
@@ -219,7 +226,7 @@ impl<'a> Asked<'a> {
     fn highlights(&mut self) -> Answer {
         let found = self.occurrence()?.filter(|found| Class::of(&found.symbol) != Class::Keyword);
         let Some(found) = found else { return Ok(Value::Null) };
-        let all = navigation::references(self.analysis, &found.symbol.identity(self.analysis));
+        let all = self.analysis.occurrences_of(&found.symbol.identity(self.analysis));
         Ok(all.iter().map(|one| json!({ "range": self.range(one.span) })).collect())
     }
 
