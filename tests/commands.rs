@@ -205,3 +205,55 @@ fn an_event_from_outside_reaches_the_outermost_hubs_or_is_said_to_be_unheard() {
     let kinds = ["A", "A/Inner", "B"].map(|zone| &weather[format!("world#0/{zone}")]["kind"]);
     assert_eq!(kinds, ["fog", "clear", "fog"]);
 }
+
+#[test]
+fn a_trace_never_takes_the_place_of_a_world_or_a_save() {
+    let folder = Folder::with_world("@weather");
+    folder.write("plain", "@weather");
+    for arguments in [
+        "world.holo --trace ./world.holo",
+        "plain --trace ./plain",
+        "plain --state kept --trace kept",
+        "world.holo --trace a.loro",
+    ] {
+        folder.run(&format!("run {arguments}")).says(2, "that is a world or a save");
+    }
+    assert_eq!([folder.read("world.holo"), folder.read("plain")], ["@weather"; 2]);
+}
+
+#[test]
+fn formatting_leaves_a_snapshot_good_and_an_edit_does_not() {
+    let world = |power| {
+        format!("object A {{ k: a*{power}, note: 'a*b' }}\nsystem S(a,b) {{ return x*x }}\n")
+    };
+    let folder = Folder::with_world(&world(2));
+    folder.run("test --update").says(0, "snapshot written");
+    folder.run("fmt").says(0, "Formatted 1 file");
+    folder.run("test").says(0, "1 passed");
+    for edited in [world(3), world(2).replace("a*b", "a * b")] {
+        folder.write("world.holo", edited);
+        folder.run("test").says(1, "FAIL");
+    }
+}
+
+#[test]
+fn fix_says_what_it_changed_and_leaves_utf16_alone() {
+    let folder = Folder::with_world(WARNING);
+    folder.run("check --fix").says(0, "Fixed world.holo:1: `postion`").says(0, "write `position`");
+    let wide: String = ERROR.chars().flat_map(|letter| [letter, '\0']).collect();
+    folder.write("world.holo", &wide);
+    folder.run("check --fix").says(1, "save it as UTF-8").says(1, "1 error,");
+    assert_eq!(folder.read("world.holo"), wide);
+}
+
+#[test]
+fn an_import_without_its_extension_is_named_as_the_cause() {
+    let folder = Folder::with_world("import './kit'\nobject A using Keg {}");
+    folder.write("kit.holo", "template Keg {}");
+    folder.run("run world.holo").says(1, r#"write "./kit.holo""#);
+}
+
+#[test]
+fn a_shell_is_offered_the_names_of_traits_and_codes() {
+    Folder::new().run("completions bash").says(0, " god_rays ").says(0, " second-hub ");
+}

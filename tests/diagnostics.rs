@@ -247,3 +247,31 @@ fn a_slip_that_would_lose_a_node_or_a_key_is_reported() {
         assert_eq!(found, [code], "{text}");
     }
 }
+
+#[test]
+fn a_slip_in_code_that_would_do_nothing_is_pointed_out() {
+    for (code, expected) in [
+        ("if (weather.kind == 'strom') log(1)", ("near-miss", "'strom'")),
+        ("assert('Storm' != weather.kind)", ("near-miss", "'Storm'")),
+        ("log(e.other.name)", ("unknown-key", "name")),
+        ("state.score += 1", ("near-miss", "score")),
+        ("state.helth -= 1", ("near-miss", "helth")),
+        ("this.postion = [0, 1, 0]", ("near-miss", "postion")),
+        ("spawn('sphere', { postion: [0, 1, 0] })", ("near-miss", "postion")),
+        ("detach('physic')", ("near-miss", "'physic'")),
+        ("log(this.luck)", ("no-effect", "Math.random()")),
+        ("assert(() => false)", ("not-code", "() => false")),
+    ] {
+        let source = format!(
+            "@weather state {{ score: 0 }}
+             object A {{ @physics luck: Math.random(), state {{ health: 1 }} on_collision(e) {{ {code} }} }}"
+        );
+        assert_eq!(findings(&source), [expected], "{code}");
+    }
+    assert_eq!(findings("world { gravity: 1.6 }"), [("no-effect", "gravity")]);
+    assert_eq!(findings("tests 'x' { assert(false) }"), [("no-effect", "tests")]);
+    assert_eq!(
+        findings("trait @t { config { k: Math.sqrt(4) } }"),
+        [("no-effect", "Math.sqrt(4)")]
+    );
+}

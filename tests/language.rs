@@ -221,3 +221,87 @@ fn an_imported_constant_is_a_value_of_keys() {
     let node = &folder.run("parse world.holo").json(0)["worlds"][0]["children"][0];
     assert_eq!([&node["position"], &node["color"]], [&json!([0, 5, 4]), &json!("#102030")]);
 }
+
+#[test]
+fn variables_and_state_are_worked_out_before_any_handler_runs() {
+    let source = "const ROOT = Math.sqrt(16)
+        template T {
+          let start = this.position.x + 1
+          state { home: start * 2, deep: { mode: idle, list: [1, ROOT] }, kind: 'a' | 'b', far: bind(x) }
+        }
+        world W {
+          @weather { type: rain }
+          state { wet: weather.precipitation }
+          on_attach { log(wet, find('A').state, find('B').state.home) }
+          object A using T { position: [2, 0, 0], on_attach { log(start) } }
+          object B using T { let start = 10 }
+          object C using T { state { home: 0 } }
+          on_attach { spawn('T', { name: 'D', position: [5, 0, 0] }); spawn('T', { name: 'E', home: -1 }) }
+          setTimeout(() => log(['C', 'D', 'E'].map(name => find(name).state.home)), 1)
+        }";
+    let a = r#"{"home":6,"deep":{"mode":"idle","list":[1,4]},"kind":"'a' | 'b'","far":"bind(x)"}"#;
+    assert_eq!(logged(source), [&format!("0.7 {a} 20"), "3", "[0,12,-1]"]);
+}
+
+#[test]
+fn the_code_of_each_file_sees_its_own_constants_and_functions() {
+    let folder = Folder::with_world(
+        "import { Snail, pace as snail_pace } from './a.holo'
+         import { Car } from './b.holo'
+         world W {
+           const SPEED = 7
+           object S using Snail {} object C using Car {}
+           on_attach { log(SPEED, pace(), snail_pace()) }
+         }",
+    );
+    for (file, name, speed) in [("a.holo", "Snail", "Math.sqrt(4)"), ("b.holo", "Car", "50")] {
+        let template = format!("template {name} {{ on_attach {{ log(SPEED, pace()) }} }}");
+        folder.write(
+            file,
+            format!("const SPEED = {speed}\nfunction pace() {{ return -SPEED }}\n{template}"),
+        );
+    }
+    assert_eq!(
+        folder.run("run world.holo --json").json(0)["log"],
+        json!(["7 -50 -2", "2 -2", "50 -50"])
+    );
+}
+
+#[test]
+fn units_combine_in_keys() {
+    let node = &graph(
+        "const H = 2m\nobject A { position: [H + 50cm, H / 50cm, 50% * 1km], color: 0x0080ff, wait: 1m + 30s }",
+    )["worlds"][0]["children"][0];
+    assert_eq!(node["position"], json!([2.5, 4, 500]));
+    assert_eq!([&node["color"], &node["properties"]["wait"]], [&json!("#0080ff"), &json!(90)]);
+}
+
+#[test]
+fn a_time_and_an_angle_keep_their_units_through_arithmetic() {
+    for delay in [
+        "Math.max(0.1s, 0.5s)",
+        "clamp(5s, 0, 0.5s)",
+        "lerp(0s, 1s, 0.5)",
+        "Math.abs(-(0.5s))",
+        "0.5s - clock",
+    ] {
+        assert_eq!(logged(&format!("setTimeout(() => log(clock), {delay})")), ["0.5"], "{delay}");
+    }
+    for angle in [
+        "2 * 45°",
+        "45° + 45",
+        "180° / 2",
+        "45° * 2s",
+        "90° * Math.PI / 180",
+        "90° / 180 * Math.PI",
+    ] {
+        assert_eq!(logged(&format!("log(Math.sin({angle}))")), ["1"], "{angle}");
+    }
+}
+
+#[test]
+fn vectors_add_and_scale() {
+    let source =
+        "position: [1, 2, 3]\nthis.position += 2 * [1, 0, 1] - [0, 1, 0]\nlog(this.position)";
+    assert_eq!(logged(source), ["[3,1,5]"]);
+}

@@ -312,3 +312,13 @@ fn updates_carry_weather_terrain_and_state_but_never_the_clock() {
     assert!(chest(&client) == chest(&server) && chest(&late) == chest(&server));
     assert!(eroded(&client) == eroded(&late) && eroded(&late) > 0.5 * eroded(&server));
 }
+
+#[test]
+fn a_saved_time_is_still_a_time() {
+    let folder = Folder::with_world(
+        "object Bell { @persistent state { wait: 0.5s }
+           on_attach { const began = clock; setTimeout(() => log(clock - began), wait); wait *= 2 } }",
+    );
+    let logs = [(); 2].map(|()| folder.run("run world.holo --json").json(0)["log"][0].clone());
+    assert_eq!(logs, ["0.5", "1"]);
+}

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use holoscript_scene::{NodeId, Order, Site, TraitSchema, TraitUse, lifecycle};
+use holoscript_scene::{NodeId, Order, Site, TraitSchema, TraitUse, lifecycle, priority};
 use holoscript_script::Machine;
 use holoscript_syntax::Diagnostic;
 use smol_str::SmolStr;
@@ -62,9 +62,10 @@ impl Simulation {
         self.record_events(&machine.heap);
     }
 
-    fn attach_all(&mut self, machine: &mut Machine, nodes: impl Iterator<Item = NodeId>) {
-        let steps = self.stage.scene.steps(&self.ranks, nodes).into_iter();
-        let steps: Vec<_> = steps.map(|step| (step.order, step.node, step.used.cloned())).collect();
+    fn attach_all(&mut self, machine: &mut Machine, nodes: impl Iterator<Item = NodeId> + Clone) {
+        let steps = self.stage.scene.steps(&self.ranks, nodes.clone()).into_iter();
+        let mut steps: Vec<_> =
+            steps.map(|step| (step.order, step.node, step.used.cloned())).collect();
         let mut foreseen = Vec::new();
         for (_, node, used) in &steps {
             let simulated =
@@ -77,6 +78,19 @@ impl Simulation {
                 foreseen.push(surface);
             }
         }
+        // Set-up can read the hubs, and is done for every node before any handler of theirs runs.
+        let later =
+            steps.split_off(steps.partition_point(|step| step.0.priority.0 > priority::HANDLER));
+        self.attach_each(machine, steps);
+        nodes.for_each(|node| self.set_up(machine, node));
+        self.attach_each(machine, later);
+    }
+
+    fn attach_each(
+        &mut self,
+        machine: &mut Machine,
+        steps: Vec<(Order, NodeId, Option<TraitUse>)>,
+    ) {
         for (order, node, used) in steps {
             match used {
                 Some(used) => self.attach(machine, order, node, used),

@@ -6,7 +6,7 @@ use holoscript_script::{Code, Use};
 use holoscript_syntax::Span;
 use smol_str::SmolStr;
 
-use crate::Map;
+use crate::{Map, OrderedMap};
 
 /// A handler, a function or a test. The instances of a template share one.
 #[derive(Debug)]
@@ -37,6 +37,26 @@ pub mod lifecycle {
     pub const ALL: [&str; 4] = [ATTACH, UPDATE, DETACH, CLICK];
 }
 
+/// Code in a body that runs once, before any `on_attach`.
+#[derive(Clone, Debug)]
+pub struct SetUp {
+    /// The code.
+    pub routine: Arc<Routine>,
+    /// What it is for.
+    pub purpose: Purpose,
+}
+
+/// What a [`SetUp`] does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Runs the statements of the body.
+    Statements,
+    /// Gives the `let` or `const` whose name is written here its value.
+    Variable(Span),
+    /// Works out an expression in `state`, unless something has taken its place.
+    State,
+}
+
 /// What a node, or a trait defined in a world, remembers and does.
 #[derive(Clone, Debug, Default)]
 pub struct Behaviour {
@@ -44,10 +64,15 @@ pub struct Behaviour {
     pub state: Map,
     /// The starting values of each `let` and `const` in its body.
     pub variables: Map,
-    /// Its handlers, in source order. Statements in its body are an `attach` handler.
+    /// In source order, after that of its templates and its imports.
+    pub set_up: Vec<SetUp>,
+    /// Its handlers, in source order.
     pub handlers: Vec<Arc<Routine>>,
     /// Its functions, by the name that they are called by.
-    pub functions: crate::OrderedMap<SmolStr, Arc<Routine>>,
+    pub functions: OrderedMap<SmolStr, Arc<Routine>>,
+    /// By the offset of a file and a name in its code: the function or variable that is meant, where
+    /// that is kept under another name. Only a world has any.
+    pub(crate) renamed: Option<Arc<OrderedMap<(u32, SmolStr), SmolStr>>>,
 }
 
 /// What a bare name in code can stand for, besides a local and a name of the runtime.
@@ -61,6 +86,16 @@ pub enum Declared<'a> {
     State(Span),
 }
 
+impl Declared<'_> {
+    /// Where its name is written.
+    pub fn span(self) -> Span {
+        match self {
+            Self::Function(routine) => routine.name_span,
+            Self::Variable(span) | Self::State(span) => span,
+        }
+    }
+}
+
 impl Behaviour {
     /// What it declares under `name`. Code looks in its trait, then its node, then each ancestor.
     pub fn declares(&self, name: &str) -> Option<Declared<'_>> {
@@ -69,9 +104,16 @@ impl Behaviour {
             .or_else(|| self.state.entry(name).map(|entry| Declared::State(entry.key_span)))
     }
 
-    /// Its handlers, then its functions.
+    /// The name under which it keeps what the code of the file at this offset calls `name`.
+    pub fn own_name(&self, file: u32, name: &str) -> SmolStr {
+        let key = (file, SmolStr::from(name));
+        self.renamed.as_ref().and_then(|renamed| renamed.get(&key).cloned()).unwrap_or(key.1)
+    }
+
+    /// Its set-up, its handlers and its functions.
     pub fn routines(&self) -> impl Iterator<Item = &Arc<Routine>> {
-        self.handlers.iter().chain(self.functions.values())
+        let set_up = self.set_up.iter().map(|part| &part.routine);
+        set_up.chain(&self.handlers).chain(self.functions.values())
     }
 }
 

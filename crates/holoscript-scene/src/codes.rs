@@ -75,8 +75,8 @@ holoscript_syntax::codes! {
     /// ```
     CONFLICT = Error "conflict";
 
-    /// A node's key, a shape, a kind of block, an event or the target of `find` is a near miss of a
-    /// known one. These are open sets, so it may be meant.
+    /// A node's key, a key of `state`, a shape, a kind of block, an event or a name in code is a near miss
+    /// of a known one. These are open sets, so it may be meant.
     ///
     /// ```holo
     /// object Crate { postion: [0, 1, 0] }

@@ -112,9 +112,11 @@ impl Graph<'_> {
             .collect();
         let functions: OrderedMap<_, _> =
             behaviour.functions.iter().map(|(name, function)| (name, source(function))).collect();
+        let set_up: Vec<_> = behaviour.set_up.iter().map(|part| source(&part.routine)).collect();
         let parts = [
             ("state", behaviour.state.is_empty(), json!(behaviour.state)),
             ("variables", behaviour.variables.is_empty(), json!(behaviour.variables)),
+            ("set_up", set_up.is_empty(), json!(set_up)),
             ("handlers", handlers.is_empty(), json!(handlers)),
             ("functions", functions.is_empty(), json!(functions)),
         ];

@@ -17,7 +17,9 @@ mod value;
 pub use check::{
     Checked, Imports, NODE_KEYS, NoImports, Reference, check, check_tree, emitted, is_source_path,
 };
-pub use code::{Behaviour, Declared, RUNTIME_NAMES, Routine, RuntimeName, lifecycle};
+pub use code::{
+    Behaviour, Declared, Purpose, RUNTIME_NAMES, Routine, RuntimeName, SetUp, lifecycle,
+};
 pub use glam;
 pub use graph::{
     DataBlock, MAX_NODES, Node, NodeId, Role, Scene, Scope, Test, TraitUse, indexed_name,

@@ -1,7 +1,7 @@
 //! A node's shape and surface, from the many ways that worlds spell them.
 
 use glam::DVec3;
-use holoscript_syntax::Dimension;
+use holoscript_syntax::{Dimension, Quantity, Unit};
 
 use crate::spelling::{same_word, spelt};
 use crate::{Data, Map, Setting, Type, Value};
@@ -18,6 +18,12 @@ impl Setting for Color {
     fn from_value(value: &Value) -> Option<Self> {
         let color = match &value.data {
             Data::Text(text) => csscolorparser::parse(text).ok()?,
+            // `0xff8800`, as three.js has it.
+            Data::Number(Quantity { value, unit: Unit::Bare })
+                if f64::from(*value as u32 & 0xff_ffff) == *value =>
+            {
+                return Some(Self(((*value as u32) << 8 | 0xff).to_be_bytes()));
+            }
             Data::List(parts) if matches!(parts.len(), 3 | 4) => {
                 let part = |index: usize| {
                     parts.get(index).map_or(Some(1.0), Value::as_number).map(|part| part as f32)

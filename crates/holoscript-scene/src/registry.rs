@@ -71,6 +71,11 @@ impl Registry {
         self.hubs.values().filter_map(|hub| hub.writes.as_ref())
     }
 
+    /// The event of this name, if a trait sends or obeys it.
+    pub fn event(&self, name: &str) -> Option<&EventSchema> {
+        self.events().find(|event| event.name == name)
+    }
+
     /// Every event that a trait sends or obeys.
     pub fn events(&self) -> impl Iterator<Item = &EventSchema> + Clone {
         self.eventful.values().flat_map(|schema| &schema.events)

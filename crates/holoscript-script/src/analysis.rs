@@ -37,6 +37,8 @@ pub struct Use {
     pub written: bool,
     /// Present if that path is called.
     pub call: Option<CallSite>,
+    /// The string literal that the path is tested for equality with.
+    pub compared: Option<Box<ast::Name>>,
 }
 
 /// What is known about a call before it runs.

@@ -43,10 +43,11 @@ pub(crate) enum Op {
     RemainderConstant { to: Register, a: Register, b: Value },
     Binary { op: BinaryOp, to: Register, a: Register, b: Register },
     Unary { op: UnaryOp, to: Register, a: Register },
-    Math1 { circular: Option<Circular>, to: Register, a: Register, function: fn(f64) -> f64 },
-    Math2 { to: Register, a: Register, b: Register, function: fn(f64, f64) -> f64 },
+    /// `measured` is that of [`Builtin::measured`](crate::Builtin::measured).
+    Math1 { circular: Option<Circular>, measured: u8, to: Register, a: Register, function: fn(f64) -> f64 },
+    Math2 { measured: u8, to: Register, a: Register, b: Register, function: fn(f64, f64) -> f64 },
     /// Its three operands lie side by side.
-    Math3 { to: Register, first: Register, function: fn(f64, f64, f64) -> f64 },
+    Math3 { measured: u8, to: Register, first: Register, function: fn(f64, f64, f64) -> f64 },
     Concatenate { to: Register, first: Register, count: u16 },
 
     Jump { target: Address },

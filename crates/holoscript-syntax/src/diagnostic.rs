@@ -134,16 +134,19 @@ impl Diagnostic {
 }
 
 /// Applies the sure fixes of a file that starts at offset 0, leaving out any that overlaps an earlier
-/// one. Gives the new text and the number of fixes applied.
-pub fn apply_fixes(text: &str, diagnostics: &[Diagnostic]) -> (String, usize) {
-    let mut fixes: Vec<(&Fix, Span)> =
-        diagnostics.iter().filter_map(|found| Some((found.sure_fix()?, found.span))).collect();
+/// one. Gives the new text and the fixes applied, each with its diagnostic.
+pub fn apply_fixes<'a>(
+    text: &str,
+    diagnostics: &'a [Diagnostic],
+) -> (String, Vec<(&'a Diagnostic, &'a Fix)>) {
+    let mut fixes: Vec<_> =
+        diagnostics.iter().filter_map(|found| Some((found, found.sure_fix()?))).collect();
     // Of two insertions at one place, the later mistake's goes first: brackets close inside out.
-    fixes.sort_by_key(|(fix, mistake)| {
-        (fix.edits.first().map(|edit| edit.span), Reverse(mistake.start))
+    fixes.sort_by_key(|(mistake, fix)| {
+        (fix.edits.first().map(|edit| edit.span), Reverse(mistake.span.start))
     });
-    let (mut fixed, mut done, mut applied) = (String::new(), 0, 0);
-    for (fix, _) in fixes {
+    let (mut fixed, mut done, mut applied) = (String::new(), 0, Vec::new());
+    for (mistake, fix) in fixes {
         let fits =
             |edit: &Edit| done <= edit.span.range().start && edit.span.range().end <= text.len();
         if fix.edits.iter().all(fits) {
@@ -151,7 +154,7 @@ pub fn apply_fixes(text: &str, diagnostics: &[Diagnostic]) -> (String, usize) {
                 fixed.extend([&text[done..edit.span.range().start], &edit.text]);
                 done = edit.span.range().end;
             }
-            applied += 1;
+            applied.push((mistake, fix));
         }
     }
     (fixed + &text[done..], applied)

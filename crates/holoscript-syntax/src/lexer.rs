@@ -310,10 +310,22 @@ fn plain_twin(found: char) -> Option<(TokenKind, String)> {
     Some((TokenKind::lexer(&text).next()?.ok()?, text))
 }
 
+/// Why a file is not read at all.
+fn refusal(text: &str, start: Span) -> Option<Diagnostic> {
+    if text.len() > MAX_FILE_BYTES {
+        let message = format!("this file is larger than the limit of {} MB", MAX_FILE_BYTES >> 20);
+        return Some(codes::LIMIT.at(start, message).help("split it, and `import` the parts"));
+    }
+    text.bytes().take(2).any(|byte| byte == 0).then(|| {
+        let error = codes::STRAY_CHARACTER.at(start, "this file starts with a NUL, as UTF-16 does");
+        error.help("save it as UTF-8")
+    })
+}
+
 /// Splits a file that starts at offset `base` into tokens. Past a limit, there are none.
 pub fn tokenize(text: &str, base: u32) -> Tokens {
-    let too_long = text.len() > MAX_FILE_BYTES;
-    let text = if too_long { "" } else { text };
+    let refusal = refusal(text, Span::at(base));
+    let text = if refusal.is_some() { "" } else { text };
     let out = Tokens {
         tokens: Vec::with_capacity(text.len() / 6 + 1),
         comments: Vec::new(),
@@ -335,12 +347,7 @@ pub fn tokenize(text: &str, base: u32) -> Tokens {
         Span::at(writer.out.tokens.last().map_or(base, |last| last.span.end)),
     );
     let mut out = writer.out;
-    if too_long {
-        let message = format!("this file is larger than the limit of {} MB", MAX_FILE_BYTES >> 20);
-        out.diagnostics.push(
-            codes::LIMIT.at(Span::at(base), message).help("split it, and `import` the parts"),
-        );
-    }
+    out.diagnostics.extend(refusal);
     brackets::pair(&mut out, text, base);
     out
 }

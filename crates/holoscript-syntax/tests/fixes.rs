@@ -25,7 +25,7 @@ fn no_closer_is_added_after_text_that_has_no_end() {
         let text = format!("a {{\n  b: {opening}c\n}}\nd {{ }}\n");
         let errors = parse(&text).diagnostics;
         assert_ne!(errors, []);
-        assert_eq!(apply_fixes(&text, &errors), (text, 0));
+        assert_eq!(apply_fixes(&text, &errors), (text, Vec::new()));
     }
 }
 

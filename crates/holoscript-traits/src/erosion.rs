@@ -19,7 +19,8 @@ const RAIN_SAMPLES: usize = 8;
 
 config! {
     /// Wears the node's `@terrain`, which it implies: rain runs off and cuts channels, steep slopes
-    /// crumble, and wind shifts loose ground. Mass is conserved, and saves keep the change.
+    /// crumble, and wind shifts loose ground. Mass is conserved, and saves keep the change. Its `eroded` and
+    /// `deposited` are the m³ that the ground now lies below and above where it began.
     pub struct ErosionConfig {
         /// Seconds of erosion in each second of the world. Cost grows in proportion.
         time_scale: f64 = 60.0 => .range(0, 10_000);

@@ -22,9 +22,11 @@ pub fn read_source(input: impl Read) -> io::Result<String> {
         )));
     }
     String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|&byte| byte == b'\n').count();
         let message = format!(
-            "it is not UTF-8 text at byte {}; save it as UTF-8",
-            error.utf8_error().valid_up_to()
+            "it is not UTF-8 text at byte {}, on line {line}; save it as UTF-8",
+            valid.len()
         );
         io::Error::new(io::ErrorKind::InvalidData, message)
     })

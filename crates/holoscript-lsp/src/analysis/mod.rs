@@ -10,9 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
-use holoscript_scene::{
-    Behaviour, Checked, Declared, EventSchema, Node, NodeId, Registry, Routine, TraitUse,
-};
+use holoscript_scene::{Behaviour, Checked, Declared, Node, NodeId, Registry, Routine, TraitUse};
 use holoscript_syntax::{Diagnostic, Parsed, Span};
 use smol_str::SmolStr;
 
@@ -34,7 +32,6 @@ pub(crate) struct Analysis {
     /// The first node that declares each function, variable and key of `state`.
     declarers: OnceLock<HashMap<SmolStr, Address>>,
     template_names: OnceLock<HashMap<SmolStr, Span>>,
-    events: OnceLock<HashMap<SmolStr, EventSchema>>,
 }
 
 /// A node's list (0 for the scene, then each template) and its index there.
@@ -88,8 +85,8 @@ impl Analysis {
             diagnosed.insert(sources.file_of(run[0].span).path().into(), start..start + run.len());
             start += run.len();
         }
-        let (carriers, named, declarers, template_names, events) = Default::default();
-        Self { parsed, checked, diagnosed, carriers, named, declarers, template_names, events }
+        let (carriers, named, declarers, template_names) = Default::default();
+        Self { parsed, checked, diagnosed, carriers, named, declarers, template_names }
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -120,18 +117,6 @@ impl Analysis {
 
     pub(crate) fn registry(&self) -> &Registry {
         &self.scene.registry
-    }
-
-    /// An event that a trait sends or obeys.
-    pub(crate) fn event(&self, name: &str) -> Option<&EventSchema> {
-        let events = self.events.get_or_init(|| {
-            let mut events = HashMap::default();
-            for event in self.registry().events() {
-                events.entry(event.name.clone()).or_insert_with(|| event.clone());
-            }
-            events
-        });
-        events.get(name)
     }
 
     /// The hub whose blackboard a node reads: the node that carries it, and the use of its trait.
@@ -251,5 +236,6 @@ impl Analysis {
 
 fn declared_names(behaviour: &Behaviour) -> impl Iterator<Item = &SmolStr> {
     let values = behaviour.state.iter().chain(behaviour.variables.iter());
-    values.map(|entry| entry.0).chain(behaviour.functions.keys())
+    // One with a `#` is an import's, which another of its name has displaced.
+    values.map(|entry| entry.0).chain(behaviour.functions.keys()).filter(|name| !name.contains('#'))
 }

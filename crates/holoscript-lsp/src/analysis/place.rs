@@ -149,7 +149,7 @@ impl<'a> Walker<'a, '_> {
                 if let Some(routine) = analysis.routine(item.span) =>
             {
                 routine.code.parameters.iter().for_each(|given| parameters(given, fresh));
-                let event = analysis.event(&routine.name).filter(|_| routine.is_handler);
+                let event = analysis.registry().event(&routine.name).filter(|_| routine.is_handler);
                 place.received = fresh.first().map(|first| first.1).zip(event);
                 place.node = analysis.carrier(routine.name_span).or(place.node);
                 (place.is_code, place.is_test) = (true, !routine.is_handler);
@@ -183,7 +183,7 @@ impl<'a> Walker<'a, '_> {
                 (ExprKind::Body(_) | ExprKind::List(_), _) => inside,
                 _ => {
                     if let Some((Some(name), Some(data))) = emitted(element) {
-                        let event = analysis.event(&snake_case(&name.text));
+                        let event = analysis.registry().event(&snake_case(&name.text));
                         place.sent = Some(data.span).zip(event);
                     }
                     Inside::Other

@@ -271,7 +271,9 @@ impl<'a> Menu<'a, '_> {
         let obeyed = analysis.registry().events().filter(|event| event.is_incoming);
         let handlers = analysis.routines.iter().filter(|routine| routine.is_handler);
         let mut own: Vec<_> = (handlers.map(|handler| handler.name.clone()))
-            .filter(|name| !lifecycle::ALL.contains(&&**name) && analysis.event(name).is_none())
+            .filter(|name| {
+                !lifecycle::ALL.contains(&&**name) && analysis.registry().event(name).is_none()
+            })
             .collect();
         own.sort_unstable();
         own.dedup();
@@ -283,7 +285,7 @@ impl<'a> Menu<'a, '_> {
         let label = |name: &SmolStr| format_smolstr!("on_{name}");
         let names = self.events_received().into_iter().filter(|name| is_word(name)).collect();
         for name in self.narrowed(names, label) {
-            let parameter = match self.analysis.event(&name) {
+            let parameter = match self.analysis.registry().event(&name) {
                 Some(event) if !event.payload.is_empty() => "(event)",
                 _ if name == lifecycle::UPDATE => "(dt)",
                 _ => "",

@@ -147,7 +147,7 @@ fn facts(key: &Key) -> Vec<String> {
 }
 
 fn event(analysis: &Analysis, name: &str) -> Vec<String> {
-    let doc = match (analysis.event(name), name) {
+    let doc = match (analysis.registry().event(name), name) {
         (Some(event), _) => &event.doc,
         (_, lifecycle::ATTACH) => "Once, when the node enters the world.",
         (_, lifecycle::UPDATE) => "In every tick, with the length of the tick in seconds.",
@@ -155,7 +155,7 @@ fn event(analysis: &Analysis, name: &str) -> Vec<String> {
         (_, lifecycle::CLICK) => "When the node is clicked in the viewer.",
         _ => "An event that is not built in. `emit` or the host sends it.",
     };
-    let payload = analysis.event(name).into_iter().flat_map(|event| &event.payload);
+    let payload = analysis.registry().event(name).into_iter().flat_map(|event| &event.payload);
     let data = payload.map(|key| format!("- `{}` ({}): {}\n", key.name, key.describe(), key.doc));
     vec![block(&format!("on_{name}")), doc.into(), data.collect()]
 }

@@ -39,7 +39,7 @@ pub(crate) fn renameable(analysis: &Analysis, found: &Occurrence) -> Result<Span
 }
 
 fn is_built_in_event(analysis: &Analysis, name: &str) -> bool {
-    lifecycle::ALL.contains(&name) || analysis.event(name).is_some()
+    lifecycle::ALL.contains(&name) || analysis.registry().event(name).is_some()
 }
 
 fn bare(analysis: &Analysis, found: &Occurrence) -> Span {

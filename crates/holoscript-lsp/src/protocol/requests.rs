@@ -137,7 +137,7 @@ impl<'a> Asked<'a> {
         }
         if wants(FIX_ALL) == Some(true) {
             let (analysis, mut edit) = (self.analysis, WorkspaceEdit::default());
-            let (fixed, count) =
+            let (fixed, applied) =
                 holoscript_syntax::apply_fixes(analysis.text(), &analysis.diagnostics);
             self.locator.add_edits(
                 analysis,
@@ -145,7 +145,7 @@ impl<'a> Asked<'a> {
                 &mut edit,
             );
             let action = json!({ "title": "apply every sure fix", "kind": FIX_ALL, "edit": edit });
-            actions.extend((count > 0).then_some(action));
+            actions.extend((!applied.is_empty()).then_some(action));
         }
         Ok(actions.into())
     }

@@ -99,7 +99,7 @@ fn is_listed(entry: &DirEntry) -> bool {
     if entry.file_type().is_dir() {
         !name.starts_with('.') && !matches!(&*name, "node_modules" | "target")
     } else {
-        entry.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("holo"))
+        holoscript_scene::is_source_path(entry.path())
     }
 }
 

@@ -18,7 +18,7 @@ use holoscript_scene::{Color, NodeId, Shape};
 use holoscript_sim::clouds::CloudField;
 use holoscript_traits::erosion::Erosion;
 use holoscript_traits::terrain::{Ground, Terrain};
-use holoscript_traits::weather::{Weather, WeatherHub};
+use holoscript_traits::weather::{Weather, outermost_hub};
 
 use self::air::Air;
 pub(crate) use self::surfaces::solid;
@@ -167,11 +167,7 @@ impl Frame {
 
 /// The node whose weather the sky shows: the outermost hub's, or else the first world.
 pub(crate) fn weather_node(world: &World) -> Option<NodeId> {
-    world
-        .all::<WeatherHub>()
-        .next()
-        .map(|found| found.0)
-        .or_else(|| world.nodes().next().map(|found| found.0))
+    outermost_hub(world).or_else(|| world.nodes().next().map(|found| found.0))
 }
 
 /// The ground of each node that has one.

@@ -78,6 +78,8 @@ struct Place<'a> {
     scene: &'a Scene,
     node: NodeId,
     schema: Option<&'a TraitSchema>,
+    /// The offset of the file that the code is in.
+    file: u32,
 }
 
 impl Place<'_> {
@@ -86,16 +88,17 @@ impl Place<'_> {
         let nodes = self.scene.ancestors(self.node).enumerate();
         let nodes = nodes
             .filter_map(|(above, id)| Some((Some(above), self.scene.node(id).behaviour.as_ref()?)));
-        let (above, declared) = own
-            .into_iter()
-            .chain(nodes)
-            .find_map(|(above, behaviour)| Some((above, behaviour.declares(name)?)))?;
+        let (above, declared, name) =
+            own.into_iter().chain(nodes).find_map(|(above, behaviour)| {
+                let name = behaviour.own_name(self.file, name);
+                Some((above, behaviour.declares(&name)?, name))
+            })?;
         let in_state = matches!(declared, Declared::State(_));
         Some(match (above, self.schema) {
             (None, _) | (Some(0), None) if in_state => {
                 Meaning::Direct(Binding::Field(Record::State))
             }
-            _ => Meaning::Slot(Source::Declared { above, in_state, name: name.into() }),
+            _ => Meaning::Slot(Source::Declared { above, in_state, name }),
         })
     }
 
@@ -195,8 +198,9 @@ impl Simulation {
         node: NodeId,
         schema: Option<&TraitSchema>,
     ) -> Compiled {
-        let (place, library) =
-            (Place { scene: &self.stage.scene, node, schema }, &mut self.scripts.library);
+        let (scene, library) = (&self.stage.scene, &mut self.scripts.library);
+        let place =
+            Place { scene, node, schema, file: scene.sources.file_of(routine.code.span).base() };
         let meanings = routine.uses.iter().filter(|used| !used.is_parameter).map(|used| {
             let whole = used
                 .members

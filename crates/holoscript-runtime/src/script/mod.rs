@@ -12,8 +12,10 @@ mod spawn;
 use std::sync::Arc;
 
 use holoscript_scene::{
-    Behaviour, Map, NodeId, Order, OrderedMap, Routine, TraitSchema, TraitUse, lifecycle,
+    Behaviour, Map, NodeId, Order, OrderedMap, Purpose, Routine, SetUp, TraitSchema, TraitUse,
+    lifecycle,
 };
+use holoscript_script::run_codes::UNDEFINED_NAME;
 use holoscript_script::{Compiled, Context, Failure, Heap, Machine, Node, Record, Result, Value};
 use holoscript_syntax::Diagnostic;
 use holoscript_weather::Roll;
@@ -153,6 +155,36 @@ impl Simulation {
         })
     }
 
+    /// Runs the statements in a node's body, and works out its variables and its `state`.
+    pub(crate) fn set_up(&mut self, machine: &mut Machine, node: NodeId) {
+        let behaviour = self.stage.scene.node(node).behaviour.as_ref();
+        if let Some(behaviour) = behaviour.filter(|own| !own.set_up.is_empty()).cloned() {
+            let context = self.object(&mut machine.heap, node).context;
+            self.run_set_up(machine, &behaviour, context, None);
+        }
+    }
+
+    fn run_set_up(
+        &mut self,
+        machine: &mut Machine,
+        behaviour: &Behaviour,
+        context: Context,
+        schema: Option<&TraitSchema>,
+    ) {
+        let node = node_id(context.node);
+        for SetUp { routine, purpose } in &behaviour.set_up {
+            let code = self.compile(machine, routine, node, schema);
+            if let Err(failure) = machine.call(self, code, &context, &[]) {
+                let failure = failure.into_diagnostic();
+                // State in the words of another runtime stays as its text. The checker has warned of them.
+                if *purpose != Purpose::State || failure.code != &UNDEFINED_NAME {
+                    self.report_diagnostic(failure, node);
+                }
+            }
+            self.settle_loans(&machine.heap);
+        }
+    }
+
     /// Attaches a trait that the world defines, or else the node's own handlers.
     pub(crate) fn attach_script(
         &mut self,
@@ -181,6 +213,7 @@ impl Simulation {
             context = object.context;
             self.scripts.objects.insert(context.owner, Object { schema: Some(schema), ..object });
             self.define_functions(machine, &behaviour, context);
+            self.run_set_up(machine, &behaviour, context, used.schema.as_deref());
         }
         let (mut handlers, mut calls, mut events) = (Vec::new(), Vec::new(), Vec::new());
         let mut routines: Vec<_> = (0..).zip(&behaviour.handlers).collect();

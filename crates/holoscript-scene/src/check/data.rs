@@ -3,7 +3,7 @@
 use holoscript_syntax::ast::{
     BinaryOp, Block, Expr, ExprKind, Item, ItemKind, LinkKind, Name, Property, UnaryOp,
 };
-use holoscript_syntax::{Diagnostic, Quantity, Source, Span, Unit};
+use holoscript_syntax::{Diagnostic, Dimension, Quantity, Source, Span, Unit};
 use smol_str::{SmolStr, format_smolstr};
 
 use crate::{Data, DataBlock, Entry, Map, OrderedMap, Value, codes, snake_case};
@@ -15,10 +15,13 @@ const LONGEST_FOLD: usize = 1 << 16;
 pub(super) struct Reader<'a> {
     pub(super) source: &'a Source,
     pub(super) diagnostics: Vec<Diagnostic>,
-    /// The constants in scope, each under its name, the innermost last.
+    /// The variables in scope, each under its name, the innermost last. One that does not fold is its name
+    /// as [`Data::Source`].
     pub(super) constants: OrderedMap<SmolStr, Vec<Data>>,
     /// A bare word is a variable here, not a choice.
     pub(super) is_in_code: bool,
+    /// If they are wanted, the expressions that did not fold.
+    pub(super) formulas: Option<OrderedMap<Span, Expr>>,
 }
 
 impl<'a> Reader<'a> {
@@ -28,6 +31,7 @@ impl<'a> Reader<'a> {
             diagnostics: Vec::new(),
             constants: OrderedMap::default(),
             is_in_code: false,
+            formulas: None,
         }
     }
 
@@ -59,10 +63,11 @@ impl<'a> Reader<'a> {
             }
             _ => self.fold(expr),
         };
-        Value {
-            data: data.unwrap_or_else(|| Data::Source(self.verbatim(expr.span))),
-            span: expr.span,
+        let data = data.unwrap_or_else(|| Data::Source(self.verbatim(expr.span)));
+        if let (Data::Source(_), Some(formulas)) = (&data, &mut self.formulas) {
+            formulas.entry(expr.span).or_insert_with(|| expr.clone());
         }
+        Value { data, span: expr.span }
     }
 
     /// Items that are all `key: value` or `key { }`, as a map.
@@ -159,14 +164,26 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn is_map(items: &[Item]) -> bool {
+pub(super) fn is_map(items: &[Item]) -> bool {
     items.iter().all(|item| match &item.kind {
         ItemKind::Block(block) => block.header.is_empty(),
         kind => matches!(kind, ItemKind::Property(_) | ItemKind::Error),
     })
 }
 
-/// A unit survives being added to its like and being scaled. Anything else is left unfolded.
+/// `2m` is metres beside a length, and minutes beside a time.
+fn beside(number: Quantity, other: Unit) -> Quantity {
+    match (number.unit, other) {
+        (Unit::M, Unit::Known(dimension))
+            if let Some(value) = number.in_base_unit(Some(dimension)) =>
+        {
+            Quantity { value, unit: other }
+        }
+        _ => number,
+    }
+}
+
+/// A unit survives being added to its like and being scaled, and cancels against its like. Anything else is left unfolded.
 fn arithmetic(left: Data, operator: BinaryOp, right: Data) -> Option<Data> {
     let shown = |data: &Data| match data {
         Data::Text(text) => Some(text.clone()),
@@ -178,7 +195,21 @@ fn arithmetic(left: Data, operator: BinaryOp, right: Data) -> Option<Data> {
         return (operator == BinaryOp::Add && left.len() + right.len() <= LONGEST_FOLD)
             .then(|| Data::Text(format_smolstr!("{left}{right}")));
     };
+    let (a, b) = match operator {
+        BinaryOp::Add | BinaryOp::Subtract => (beside(*a, b.unit), beside(*b, a.unit)),
+        _ => (*a, *b),
+    };
+    let is_length = |unit| matches!(unit, Unit::M | Unit::Known(Dimension::Length));
     let unit = match (a.unit, operator, b.unit) {
+        (unit, BinaryOp::Divide, other) if unit == other || is_length(unit) && is_length(other) => {
+            Unit::Bare
+        }
+        (unit, BinaryOp::Multiply, Unit::Known(Dimension::Ratio))
+        | (Unit::Known(Dimension::Ratio), BinaryOp::Multiply, unit)
+            if unit != Unit::Bare =>
+        {
+            unit
+        }
         (unit, _, Unit::Bare)
         | (Unit::Bare, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply, unit) => unit,
         (unit, BinaryOp::Add | BinaryOp::Subtract, other) if unit == other => unit,

@@ -7,7 +7,7 @@ use holoscript_syntax::Span;
 use holoscript_syntax::ast::Name;
 use smol_str::SmolStr;
 
-use crate::{Behaviour, DataBlock, Map, OrderedMap, Role, Routine, TraitUse};
+use crate::{Behaviour, DataBlock, Map, OrderedMap, Purpose, Role, Routine, TraitUse};
 
 #[derive(Clone, Debug)]
 pub(super) struct Definition {
@@ -61,8 +61,11 @@ impl Definition {
 
     /// Whether it holds anything that needs a world to be in.
     pub(super) fn needs_a_world(&self) -> bool {
-        let has_handlers = self.behaviour.as_ref().is_some_and(|own| !own.handlers.is_empty());
-        has_handlers
+        let does_anything = self.behaviour.as_ref().is_some_and(|own| {
+            !own.handlers.is_empty()
+                || own.set_up.iter().any(|part| part.purpose == Purpose::Statements)
+        });
+        does_anything
             || !(self.properties.is_empty()
                 && self.traits.is_empty()
                 && self.children.is_empty()
@@ -105,9 +108,23 @@ impl Behaviour {
     pub(super) fn absorb(&mut self, other: &Self) {
         self.state.merge(&other.state);
         self.variables.merge(&other.variables);
+        self.set_up.extend(other.set_up.iter().cloned());
         self.handlers.extend(other.handlers.iter().cloned());
         self.functions.extend(
             other.functions.iter().map(|(name, function)| (name.clone(), Arc::clone(function))),
         );
+    }
+
+    /// Drops the set-up of variables that others have replaced, and any that it has twice.
+    pub(super) fn prune_set_up(&mut self) {
+        if self.set_up.is_empty() {
+            return;
+        }
+        let variables = self.variables.iter().map(|(_, entry)| (entry.key_span, ()));
+        let mut unset: OrderedMap<_, _> = variables.collect();
+        self.set_up.retain(|part| match part.purpose {
+            Purpose::Variable(name) => unset.swap_remove(&name).is_some(),
+            Purpose::Statements | Purpose::State => true,
+        });
     }
 }

@@ -16,7 +16,7 @@ use super::data::Reader;
 use super::definition::Definition;
 use super::gather::{Declarations, Gatherer};
 use crate::spelling::{near_misses, spelt, suggest};
-use crate::{Behaviour, Data, OrderedMap, Role, codes, snake_case};
+use crate::{Behaviour, Data, OrderedMap, Purpose, Role, codes, snake_case};
 
 /// Where imported files come from: the disk, or an editor's unsaved text.
 pub trait Imports {
@@ -40,8 +40,8 @@ pub(super) struct Exports {
     /// Indexes into [`Declarations::templates`].
     pub(super) templates: OrderedMap<SmolStr, usize>,
     traits: OrderedMap<SmolStr, Span>,
-    code: Behaviour,
-    /// Those of its variables that fold into keys.
+    pub(super) code: Behaviour,
+    /// What each of its variables is in a key.
     constants: OrderedMap<SmolStr, Data>,
 }
 
@@ -79,6 +79,9 @@ impl<'a> Files<'a> {
         let mut exports = Exports::default();
         if source.text().contains("import") {
             imports_in(&parsed.items, &mut |import| self.import(source, import, &mut exports));
+            // Two imports may both bring a third.
+            let mut seen = OrderedMap::default();
+            exports.code.set_up.retain(|part| seen.insert(part.routine.code.span, ()).is_none());
         }
         let (first_template, first_trait) =
             (self.declarations.templates.len(), self.declarations.traits.len());
@@ -92,6 +95,8 @@ impl<'a> Files<'a> {
             declarations: &mut self.declarations,
             offered: &mut exports.constants,
             around: whole,
+            statements: Vec::new(),
+            variables: Vec::new(),
         };
         let mut top = Definition::new("world".into(), Role::World, None, Span::at(whole.start));
         match &parsed.items[..] {
@@ -130,6 +135,9 @@ impl<'a> Files<'a> {
                 ..Behaviour::default()
             });
         }
+        let set_up = top.behaviour.iter().flat_map(|own| &own.set_up);
+        exports.code.set_up =
+            set_up.filter(|part| matches!(part.purpose, Purpose::Variable(_))).cloned().collect();
         self.exports.insert(source.base(), Rc::new(exports));
         top
     }
@@ -196,12 +204,18 @@ impl<'a> Files<'a> {
 
     fn load(&mut self, importer: &Source, Name { text, span }: &Name) -> Result<u32, Diagnostic> {
         let relative = PathBuf::from(text.replace('\\', "/"));
+        let beside =
+            |path: &Path| normalise(&importer.path().parent().unwrap_or(Path::new("")).join(path));
         if !is_source_path(&relative) {
             let warning = codes::FOREIGN_IMPORT
                 .at(*span, format!("\"{text}\" is not a `.holo` file, so nothing is imported"));
-            return Err(warning.help("only HoloScript files can be imported"));
+            let whole = beside(&relative.with_added_extension("holo"));
+            return Err(warning.help(match self.imports.read(&whole) {
+                Ok(_) => format!("write \"{text}.holo\""),
+                Err(_) => "only HoloScript files can be imported".to_owned(),
+            }));
         }
-        let path = normalise(&importer.path().parent().unwrap_or(Path::new("")).join(relative));
+        let path = beside(&relative);
         let limit =
             |what: String| holoscript_syntax::codes::LIMIT.at(*span, what).help("import less");
         match self.opened.get(&path) {

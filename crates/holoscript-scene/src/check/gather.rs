@@ -11,7 +11,7 @@ use holoscript_syntax::ast::{
 use smol_str::SmolStr;
 
 use super::NODE_KEYS;
-use super::data::Reader;
+use super::data::{Reader, is_map};
 use super::definition::Definition;
 use super::routines::{self, Written, word_of};
 use super::statements::has_effect;
@@ -43,6 +43,10 @@ pub(super) struct Gatherer<'a> {
     pub(super) offered: &'a mut OrderedMap<SmolStr, Data>,
     /// The body being read, which is where the templates in it are seen first.
     pub(super) around: Span,
+    /// Its statements since its last piece of set-up.
+    pub(super) statements: Vec<Item>,
+    /// The variables that it has declared so far.
+    pub(super) variables: Vec<SmolStr>,
 }
 
 /// Blocks that are another way to write a key of the node.
@@ -53,26 +57,16 @@ impl Gatherer<'_> {
     /// Adds the items of a body to a definition.
     pub(super) fn body(&mut self, items: &[Item], span: Span, into: &mut Definition) {
         let outer = std::mem::replace(&mut self.around, span);
-        let (mut statements, mut constants) = (Vec::new(), Vec::new());
-        for item in items {
-            self.item(item, into, &mut statements, &mut constants);
-        }
-        if let Some(start_up) = routines::start_up(statements) {
-            self.add_routine(start_up, into);
-        }
-        for name in constants {
+        let (statements, variables) = (std::mem::take(&mut self.statements), self.variables.len());
+        items.iter().for_each(|item| self.item(item, into));
+        self.end_statements(into);
+        for name in self.variables.drain(variables..) {
             self.reader.constants[&name].pop();
         }
-        self.around = outer;
+        (self.around, self.statements) = (outer, statements);
     }
 
-    fn item(
-        &mut self,
-        item: &Item,
-        into: &mut Definition,
-        statements: &mut Vec<Item>,
-        constants: &mut Vec<SmolStr>,
-    ) {
+    fn item(&mut self, item: &Item, into: &mut Definition) {
         let written = match &item.kind {
             ItemKind::Property(property) => routines::of_property(property, item.span),
             ItemKind::Block(block) if Role::of(&block.kind.text).is_none() => {
@@ -90,15 +84,13 @@ impl Gatherer<'_> {
             ItemKind::Trait(used) => self.trait_use(used, into),
             ItemKind::Block(block) => self.block(block, item.span, into),
             ItemKind::Command(command) => self.command(command, item.span, into),
-            ItemKind::Let(declaration) => {
-                self.declaration(declaration, item.span, into, statements, constants)
-            }
+            ItemKind::Let(declaration) => self.declaration(declaration, item.span, into),
 
-            ItemKind::Export(inner) => self.item(inner, into, statements, constants),
+            ItemKind::Export(inner) => self.item(inner, into),
             ItemKind::Expression(expr) if !has_effect(expr, into) => self.leftover(item, into),
             // Imports are read before the rest of a file, so that their constants are known.
             ItemKind::Import(_) | ItemKind::Error => {}
-            _ => statements.push(item.clone()),
+            _ => self.statements.push(item.clone()),
         }
     }
 
@@ -116,6 +108,7 @@ impl Gatherer<'_> {
                     }
                 }
             }
+            ("state", ExprKind::Body(body)) if is_map(&body.items) => self.state(&body.items, into),
             ("using", _) if let Some(name) = word_of(value) => into.using.push(name),
             _ => {
                 let value = self.reader.value(value);
@@ -134,7 +127,7 @@ impl Gatherer<'_> {
                     Some(unchecked(&name, entry.value.as_map()?.clone()))
                 }))
             }
-            ("state", Data::Map(state)) => into.behaviour_mut().state.merge(state),
+
             ("transform" | "properties", Data::Map(keys)) => into.properties.merge(keys),
             _ => self.reader.insert(&mut into.properties, key, value),
         }
@@ -188,13 +181,7 @@ impl Gatherer<'_> {
                     code,
                 }));
             }
-            ("state", None) => {
-                let mut state = Map::default();
-                let others: Vec<_> =
-                    items.iter().filter(|item| !self.state_entry(&mut state, item)).collect();
-                into.behaviour_mut().state.merge(&state);
-                others.into_iter().for_each(|item| self.leftover(item, into));
-            }
+            ("state", None) => self.state(items, into),
             ("state", Some(name)) if let Some(state) = self.reader.map(items) => {
                 self.reader.insert(
                     &mut into.behaviour_mut().variables,
@@ -243,21 +230,21 @@ impl Gatherer<'_> {
                     );
                     self.reader.diagnostics.push(warning);
                 }
+                self.stray_test(block);
                 into.data.push(Arc::new(self.reader.block(block)));
             }
         }
     }
 
-    /// `hp: 10`, or `hp = 10`.
-    fn state_entry(&mut self, state: &mut Map, item: &Item) -> bool {
-        if let ItemKind::Expression(Expr { kind: ExprKind::Assign(None, sides), .. }) = &item.kind
-            && let Some(name) = word_of(&sides[0])
-        {
-            let value = self.reader.value(&sides[1]);
-            self.reader.insert(state, &name, value);
-            return true;
+    /// A block such as `tests "x" { assert(...) }`, which would otherwise pass by never running.
+    fn stray_test(&mut self, Block { kind, body, .. }: &Block) {
+        let asserts = |item: &Item| self.reader.text(item.span).starts_with("assert(");
+        if !near_misses(&spelt(&kind.text), ["test"]).is_empty() && body.items.iter().any(asserts) {
+            let message =
+                format!("this `{}` block is only data, so its `assert` never runs", kind.text);
+            let warning = codes::NO_EFFECT.at(kind.span, message);
+            self.reader.diagnostics.push(warning.help("a test is written `test \"its name\" { }`"));
         }
-        self.reader.entry(state, item)
     }
 
     pub(super) fn definition(&mut self, block: &Block, kind: SmolStr, role: Role) -> Definition {
@@ -368,7 +355,7 @@ impl Gatherer<'_> {
     }
 
     /// An item that neither declares nor does anything here.
-    fn leftover(&mut self, item: &Item, into: &mut Definition) {
+    pub(super) fn leftover(&mut self, item: &Item, into: &mut Definition) {
         if let ItemKind::Expression(Expr { kind: ExprKind::Assign(None, sides), .. }) = &item.kind
             && let Some(key) = word_of(&sides[0])
         {

@@ -10,12 +10,16 @@ mod definition;
 mod files;
 mod gather;
 mod json_shape;
+mod libraries;
 mod names;
 mod nodes;
 mod routines;
 mod scopes;
+mod slips;
+mod state;
 mod statements;
 mod templates;
+mod trait_uses;
 mod user_traits;
 
 use std::borrow::Borrow;
@@ -36,8 +40,8 @@ pub use self::routines::emitted;
 use self::templates::Templates;
 use crate::graph::TemplatePlaces;
 use crate::{
-    Behaviour, MAX_NODES, Node, OrderedMap, Registry, Role, Routine, Scene, Shape, Site, codes,
-    indexed_name,
+    Behaviour, MAX_NODES, Node, OrderedMap, Purpose, Registry, Role, Routine, Scene, Shape, Site,
+    codes, indexed_name,
 };
 
 /// The keys that mean something on any node, each with its doc.
@@ -138,7 +142,9 @@ pub fn check_tree(
 
     let mut builder = Builder::new(&registry, &templates, &mut site);
     builder.nodes.reserve_exact(top.extent.0);
-    builder.siblings(worlds(top), None);
+    let mut worlds = worlds(top);
+    worlds.iter_mut().for_each(|world| libraries::keep_apart(world, &exports));
+    builder.siblings(worlds, None);
     let (nodes, tests) = (std::mem::take(&mut builder.nodes), std::mem::take(&mut builder.tests));
     let spawns = declarations
         .routines
@@ -233,9 +239,11 @@ fn worlds(mut top: Definition) -> Vec<Rc<Definition>> {
             }
             return worlds;
         }
-        (_, behaviour) => behaviour
-            .as_deref()
-            .map(|own| Arc::new(Behaviour { handlers: Vec::new(), ..own.clone() })),
+        (_, behaviour) => behaviour.as_deref().map(|own| {
+            let mut shared = Behaviour { handlers: Vec::new(), ..own.clone() };
+            shared.set_up.retain(|part| part.purpose != Purpose::Statements);
+            Arc::new(shared)
+        }),
     };
     let shared = Definition {
         behaviour: shared,

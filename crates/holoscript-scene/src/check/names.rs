@@ -1,46 +1,46 @@
-//! Checks what code refers to: blackboards, events, other nodes, and names that nothing defines.
+//! Checks what the names in code refer to: declarations, blackboards, the runtime, or nothing.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
 
 use holoscript_script::Use;
-use holoscript_syntax::Span;
+
 use holoscript_syntax::ast::Name;
 use smol_str::SmolStr;
 
 use super::gather::Declarations;
-use super::statements::is_constant;
-use crate::spelling::{are_related, near_misses, suggest};
+
+use crate::spelling::{near_misses, suggest};
 use crate::{
-    Behaviour, BoardSchema, Key, Node, NodeId, OrderedMap, RUNTIME_NAMES, Routine, Scene, Site,
-    TraitSchema, codes, lifecycle, priority, snake_case,
+    Behaviour, BoardSchema, Key, Map, Node, NodeId, OrderedMap, RUNTIME_NAMES, Role, Routine,
+    Scene, Site, TraitSchema, codes, lifecycle, priority, snake_case,
 };
 
-type Names<'a> = OrderedMap<&'a str, ()>;
+pub(super) type Names<'a> = OrderedMap<&'a str, ()>;
 
 /// Whose code is being checked.
 #[derive(Clone, Copy)]
-enum Owner<'a> {
+pub(super) enum Owner<'a> {
     Node(NodeId),
     Test(NodeId),
     Trait(&'a TraitSchema),
-    /// A template that no node uses, or a file that is only imported.
-    Unplaced,
+    /// A node of a template that is only spawned, or not used at all.
+    Unplaced(&'a Node),
 }
 
 pub(super) struct NameCheck<'a, 's> {
-    scene: &'a Scene,
-    site: &'a mut Site<'s>,
+    pub(super) scene: &'a Scene,
+    pub(super) site: &'a mut Site<'s>,
     /// The events that something can send. `None` if code sends one whose name it works out.
-    sent: Option<OrderedMap<SmolStr, ()>>,
+    pub(super) sent: Option<OrderedMap<SmolStr, ()>>,
     /// The names that code gives to the nodes that it spawns. `None` if it works one out.
-    spawned: Option<OrderedMap<SmolStr, ()>>,
+    pub(super) spawned: Option<OrderedMap<SmolStr, ()>>,
     /// Every node's name.
-    node_names: OnceCell<Names<'a>>,
+    pub(super) node_names: OnceCell<Names<'a>>,
     /// Every name that any node declares, for code that does not know its node.
     declared: OnceCell<Names<'a>>,
-    /// Every property of an unplaced node.
-    unplaced_keys: OnceCell<Names<'a>>,
+    /// Every key in the `state` of a world or a zone, which is where nodes are spawned.
+    scope_state: OnceCell<Names<'a>>,
     /// Templates that are not in the scene's nodes.
     unplaced: &'a [&'a Node],
 }
@@ -72,7 +72,7 @@ impl<'a, 's> NameCheck<'a, 's> {
             spawned,
             node_names: OnceCell::new(),
             declared: OnceCell::new(),
-            unplaced_keys: OnceCell::new(),
+            scope_state: OnceCell::new(),
             unplaced,
         }
     }
@@ -87,26 +87,24 @@ impl<'a, 's> NameCheck<'a, 's> {
         let mut seen = OrderedMap::default();
         for (id, node) in scene.iter() {
             let Some(behaviour) = &node.behaviour else { continue };
-            for (index, routine) in behaviour.routines().enumerate() {
+            for routine in behaviour.routines() {
                 if seen.insert((Arc::as_ptr(routine), node.parent), ()).is_none() {
-                    self.routine(routine, index < behaviour.handlers.len(), Owner::Node(id));
+                    self.routine(routine, Owner::Node(id));
                 }
             }
         }
-        scene
-            .tests
-            .iter()
-            .for_each(|test| self.routine(&test.routine, false, Owner::Test(test.node)));
+        scene.tests.iter().for_each(|test| self.routine(&test.routine, Owner::Test(test.node)));
         for schema in scene.registry.iter() {
             schema
                 .definition
                 .iter()
                 .for_each(|definition| self.behaviour(&definition.1, Owner::Trait(schema)));
         }
-        self.unplaced
-            .iter()
-            .flat_map(|node| &node.behaviour)
-            .for_each(|behaviour| self.behaviour(behaviour, Owner::Unplaced));
+        for node in self.unplaced {
+            node.behaviour
+                .iter()
+                .for_each(|behaviour| self.behaviour(behaviour, Owner::Unplaced(node)));
+        }
         let handlers = scene
             .nodes
             .iter()
@@ -128,14 +126,12 @@ impl<'a, 's> NameCheck<'a, 's> {
     }
 
     fn behaviour(&mut self, behaviour: &Behaviour, owner: Owner) {
-        for (index, routine) in behaviour.routines().enumerate() {
-            self.routine(routine, index < behaviour.handlers.len(), owner);
-        }
+        behaviour.routines().for_each(|routine| self.routine(routine, owner));
     }
 
-    fn routine(&mut self, routine: &Routine, is_handler: bool, owner: Owner) {
-        let event =
-            self.scene.registry.events().find(|event| is_handler && event.name == routine.name);
+    fn routine(&mut self, routine: &Routine, owner: Owner) {
+        let is_handler = routine.is_handler;
+        let event = self.scene.registry.event(&routine.name).filter(|_| is_handler);
         if is_handler && !self.can_be_sent(&routine.name) {
             self.near_event(routine);
         }
@@ -143,8 +139,11 @@ impl<'a, 's> NameCheck<'a, 's> {
         for used in &routine.uses {
             let name = &*used.name.text;
             if used.is_parameter {
-                if let (Some(event), Some(key)) = (event, used.members.first()) {
-                    self.field(&format!("the data of `{}`", event.name), &event.payload, key);
+                if let (Some(event), Some(key)) = (event, used.members.first())
+                    && let Some(key) =
+                        self.field(&format!("the data of `{}`", event.name), &event.payload, key)
+                {
+                    self.field_use(key, used);
                 }
             } else if self.is_declared(name, owner) {
             } else if let Some(board) = self.scene.registry.board(name) {
@@ -154,8 +153,16 @@ impl<'a, 's> NameCheck<'a, 's> {
                 .any(|known| known.name == name && (!known.is_for_tests || !is_handler))
             {
                 self.runtime_name(used, owner);
-            } else if !self.is_property(name, owner) && unknown.insert(name, ()).is_none() {
-                self.unknown_name(&used.name, owner);
+            } else if let Some(node) =
+                self.node_of(owner).filter(|node| node.properties.entry(name).is_some())
+            {
+                if !used.written {
+                    self.property_use(&used.name, node);
+                }
+            } else if !matches!(name, "position" | "rotation" | "scale")
+                && unknown.insert(name, ()).is_none()
+            {
+                self.unknown_name(used, owner);
             }
         }
         self.site.drop_repeats();
@@ -165,7 +172,7 @@ impl<'a, 's> NameCheck<'a, 's> {
         self.scene.nodes.iter().chain(self.unplaced.iter().copied())
     }
 
-    fn node_names(&self) -> &Names<'a> {
+    pub(super) fn node_names(&self) -> &Names<'a> {
         self.node_names.get_or_init(|| self.nodes().map(|node| (&*node.name, ())).collect())
     }
 
@@ -193,25 +200,44 @@ impl<'a, 's> NameCheck<'a, 's> {
         }
     }
 
-    fn is_property(&self, name: &str, owner: Owner) -> bool {
-        let unplaced_keys = || {
-            let keys = self.unplaced.iter().flat_map(|node| node.properties.iter());
-            keys.map(|(key, _)| (&**key, ())).collect()
-        };
-        matches!(name, "position" | "rotation" | "scale")
-            || match owner {
-                Owner::Node(id) | Owner::Test(id) => {
-                    self.scene.node(id).properties.entry(name).is_some()
-                }
-                Owner::Unplaced => self.unplaced_keys.get_or_init(unplaced_keys).contains_key(name),
-                Owner::Trait(_) => false,
-            }
+    /// The node whose code it is. That of a trait is not known.
+    pub(super) fn node_of<'n>(&self, owner: Owner<'n>) -> Option<&'n Node>
+    where
+        'a: 'n,
+    {
+        match owner {
+            Owner::Node(id) | Owner::Test(id) => Some(self.scene.node(id)),
+            Owner::Unplaced(node) => Some(node),
+            Owner::Trait(_) => None,
+        }
     }
 
-    fn unknown_name(&mut self, Name { text, span }: &Name, owner: Owner) {
+    pub(super) fn is_outer_state(&self, key: &str, owner: Owner) -> bool {
+        let scene = self.scene;
+        let state = |id| scene.node(id).behaviour.as_ref().map(|own| &own.state);
+        match owner {
+            Owner::Node(id) | Owner::Test(id) => scene
+                .ancestors(id)
+                .skip(1)
+                .filter_map(state)
+                .any(|state| state.entry(key).is_some()),
+            _ => {
+                let all = || {
+                    let keys = scene.scopes.keys().copied().filter_map(state).flat_map(Map::iter);
+                    keys.map(|(key, _)| (&**key, ())).collect()
+                };
+                self.scope_state.get_or_init(all).contains_key(key)
+            }
+        }
+    }
+
+    fn unknown_name(&mut self, used: &Use, owner: Owner) {
+        let Name { text, span } = &used.name;
         let warning = codes::UNKNOWN_NAME.at(*span, format!("this runtime has no `{text}`"));
         let warning = if self.node_names().contains_key(&**text) {
             warning.help(format!("for the node of that name, write `find(\"{text}\")`"))
+        } else if Role::of(text).is_some() && used.members.is_empty() && used.call.is_some() {
+            warning.help("code cannot declare a node: write a `template`, and `spawn` it")
         } else {
             let scene = self.scene;
             let node = if let Owner::Node(id) | Owner::Test(id) = owner { Some(id) } else { None };
@@ -240,8 +266,9 @@ impl<'a, 's> NameCheck<'a, 's> {
             .members
             .first()
             .filter(|field| board.methods.iter().all(|method| method.0 != field.text))
+            && let Some(key) = self.field(&format!("`{name}`"), &board.fields, field)
         {
-            self.field(&format!("`{name}`"), &board.fields, field);
+            self.field_use(key, used);
         }
         let serving = if let Owner::Node(id) | Owner::Test(id) = owner {
             Some(scene.serving(id, &hub.name))
@@ -308,10 +335,16 @@ impl<'a, 's> NameCheck<'a, 's> {
         );
     }
 
-    fn field(&mut self, owner: &str, keys: &[Key], Name { text, span }: &Name) {
+    /// The key of this name. If there is none, that is reported.
+    pub(super) fn field<'k>(
+        &mut self,
+        owner: &str,
+        keys: &'k [Key],
+        Name { text, span }: &Name,
+    ) -> Option<&'k Key> {
         let name = snake_case(text);
-        if keys.iter().any(|key| key.name == *text || key.name == name) {
-            return;
+        if let found @ Some(_) = keys.iter().find(|key| key.name == *text || key.name == name) {
+            return found;
         }
         let known = keys.iter().map(|key| &*key.name);
         let meant = near_misses(&name, known.clone());
@@ -327,109 +360,7 @@ impl<'a, 's> NameCheck<'a, 's> {
             text,
             &meant,
         ));
-    }
-
-    fn runtime_name(&mut self, used: &Use, owner: Owner) {
-        let first_string = used
-            .call
-            .as_ref()
-            .filter(|_| used.members.is_empty())
-            .and_then(|call| call.first_string.as_ref());
-        match (&*used.name.text, owner, first_string) {
-            ("config", Owner::Trait(schema), _) => {
-                used.members
-                    .iter()
-                    .take(1)
-                    .for_each(|key| self.field(&format!("`@{}`", schema.name), &schema.keys, key));
-            }
-            ("find", _, Some(target)) => {
-                let last = target.text.rsplit('/').next().unwrap_or_default();
-                if !last.contains('#')
-                    && self.spawned.as_ref().is_some_and(|names| !names.contains_key(last))
-                    && !self.node_names().contains_key(last)
-                    && !self.node_names().contains_key(&*target.text)
-                {
-                    let names =
-                        self.node_names.get().into_iter().flat_map(|names| names.keys().copied());
-                    let folder = &target.text[..target.text.len() - last.len()];
-                    let meant: Vec<_> = self
-                        .site
-                        .near_misses(last, names)
-                        .iter()
-                        .map(|name| [folder, name].concat())
-                        .collect();
-                    self.near_miss(target.span, format!("no node is named `{last}`"), &meant);
-                }
-            }
-            ("spawn", _, Some(template)) if !self.scene.templates.contains_key(&template.text) => {
-                let meant = self
-                    .site
-                    .near_misses(&template.text, self.scene.templates.keys().map(SmolStr::as_str));
-                self.near_miss(
-                    template.span,
-                    format!("there is no template `{}`", template.text),
-                    &meant,
-                );
-            }
-            _ => {}
-        }
-    }
-
-    fn near_miss(&mut self, span: Span, message: String, meant: &[impl AsRef<str>]) {
-        if !meant.is_empty() {
-            self.site.diagnostics.push(suggest(
-                codes::NEAR_MISS.at(span, message),
-                span,
-                self.site.written(span),
-                meant,
-            ));
-        }
-    }
-
-    fn near_event(&mut self, handler: &Routine) {
-        let mut meant = self.site.near_misses(
-            &handler.name,
-            self.sent.iter().flat_map(|sent| sent.keys()).map(SmolStr::as_str),
-        );
-        // A host may answer a world's `gift_send` with `gift_sent`.
-        meant.retain(|event| {
-            self.scene.registry.events().any(|known| known.name == *event)
-                || !are_related(event, &handler.name)
-        });
-        let written = self.site.written(handler.name_span).trim_start_matches('@');
-        let prefix =
-            if snake_case(written).strip_prefix("on_") == Some(&handler.name) { "on_" } else { "" };
-        let meant: Vec<_> = meant.iter().map(|event| [prefix, event].concat()).collect();
-        self.near_miss(
-            handler.name_span,
-            format!("nothing sends the event `{}`", handler.name),
-            &meant,
-        );
-    }
-
-    fn emit(&mut self, event: &Name, data: Option<&crate::Value>, handled: &Names) {
-        let (name, registry) = (snake_case(&event.text), &self.scene.registry);
-        let incoming = registry.events().filter(|known| known.is_incoming);
-        let Some(schema) = incoming.clone().find(|known| known.name == name) else {
-            if !handled.contains_key(&*name) {
-                let mut meant = near_misses(&name, incoming.map(|known| &*known.name));
-                meant.retain(|known| !are_related(known, &name));
-                self.near_miss(event.span, format!("nothing handles the event `{name}`"), &meant);
-            }
-            return;
-        };
-        let Some((keys, span)) = data.and_then(|data| Some((data.as_map()?, data.span))) else {
-            return;
-        };
-        let mut trial = Site::new(self.site.sources);
-        schema.check(keys, span, &mut trial);
-        let is_worked_out = |place: Span| {
-            keys.iter()
-                .any(|(_, entry)| entry.value.span.contains(place) && !is_constant(&entry.value))
-        };
-        self.site.diagnostics.extend(
-            trial.diagnostics.into_iter().filter(|diagnostic| !is_worked_out(diagnostic.span)),
-        );
+        None
     }
 }
 

@@ -1,4 +1,4 @@
-//! Builds nodes from expanded definitions, and checks their keys and traits.
+//! Builds nodes from expanded definitions, and checks their keys.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -7,16 +7,15 @@ use glam::{DQuat, DVec3};
 use holoscript_syntax::{Dimension, Span};
 use smol_str::SmolStr;
 
+use super::NODE_KEYS;
 use super::definition::Definition;
 use super::templates::Templates;
-use super::{NODE_KEYS, POSITIONAL};
 use crate::look::FOREIGN_SHAPES;
 use crate::schema::vector_parts;
 use crate::spelling::{is_everyday_word, near_misses, spelt, suggest, within};
 use crate::{
-    Color, Data, Entry, Key, Look, Map, Node, NodeId, NumberOrVector, OrderedMap, Registry, Role,
-    SHAPE_NAMES, Setting, Shape, Site, Test, TraitSchema, TraitUse, Transform, Value, catalogue,
-    codes, indexed_name,
+    Color, Entry, Key, Look, Map, Node, NodeId, NumberOrVector, OrderedMap, Registry, Role,
+    SHAPE_NAMES, Setting, Shape, Site, Test, TraitSchema, Transform, Value, codes, indexed_name,
 };
 
 /// Further from the origin than this, single precision cannot tell metres apart.
@@ -31,7 +30,7 @@ pub(super) struct Builder<'a, 's> {
     /// `position`, `rotation` and `scale`.
     place_keys: [Key; 3],
     /// Copies of schemas that take nothing of the world's limits.
-    unloaded: OrderedMap<SmolStr, Arc<TraitSchema>>,
+    pub(super) unloaded: OrderedMap<SmolStr, Arc<TraitSchema>>,
 }
 
 impl<'a, 's> Builder<'a, 's> {
@@ -109,6 +108,10 @@ impl<'a, 's> Builder<'a, 's> {
         let scope = parent
             .filter(|_| !role.is_scope())
             .map_or(id, |parent| self.nodes[parent.index()].scope);
+        if let Some(gravity) = properties.entry("gravity").filter(|_| role.is_scope()) {
+            let warning = codes::NO_EFFECT.at(gravity.key_span, "`gravity` has no effect here");
+            self.site.diagnostics.push(warning.help("write `environment { gravity: ... }`"));
+        }
         let traits = self.traits(traits, &properties);
         let mut look = self.look(&kind, &properties);
         let transform = self.transform(&mut properties);
@@ -271,13 +274,10 @@ impl<'a, 's> Builder<'a, 's> {
         }
     }
 
-    /// A plural, or a key beside the one that it is near, is taken to be meant.
+    /// A key beside the one that it is near is taken to be meant.
     fn near_key(&mut self, written: &str, name: &str, entry: &Entry, properties: &Map) {
-        let mut meant =
-            near_misses(name, NODE_KEYS.iter().map(|key| key.0).filter(|key| key.len() > 4));
-        meant.retain(|key| {
-            !is_everyday_word(name) && !name.starts_with(key) && properties.find(key).is_none()
-        });
+        let mut meant = near_node_keys(name);
+        meant.retain(|key| properties.find(key).is_none());
         if !meant.is_empty() {
             let warning = codes::NEAR_MISS.at(
                 entry.key_span,
@@ -291,104 +291,12 @@ impl<'a, 's> Builder<'a, 's> {
             ));
         }
     }
+}
 
-    /// Merges the uses of each trait, and checks them.
-    fn traits(&mut self, written: Vec<TraitUse>, properties: &Map) -> Vec<TraitUse> {
-        if written.is_empty() {
-            return written;
-        }
-        let mut merged = OrderedMap::<SmolStr, TraitUse>::default();
-        for mut used in written {
-            used.schema = self.registry.get(&used.name).cloned();
-            match &used.schema {
-                Some(schema) => {
-                    schema.check_repeats(&used.keys, self.site);
-                    used.name = schema.name.clone();
-                }
-                None => self.unknown_trait(&used),
-            }
-            match merged.get_mut(&used.name) {
-                Some(first) => first.keys.merge(&used.keys),
-                None => drop(merged.insert(used.name.clone(), used)),
-            }
-        }
-        let mut traits: Vec<_> = merged.into_values().collect();
-        for used in &mut traits {
-            let Some(schema) = &used.schema else { continue };
-            let mut given = schema
-                .names()
-                .find_map(|name| properties.get(name)?.as_map().cloned())
-                .unwrap_or_default();
-            given.merge(&used.keys);
-            if let Some(values) = given.get(POSITIONAL).and_then(Value::as_list) {
-                values.iter().for_each(|value| self.unkeyed(schema, value));
-                given.retain(|key, _| key != POSITIONAL);
-            }
-            let keys = schema.with_node_keys(&given, properties, self.site.sources);
-            used.keys = schema.check(&keys, used.span, self.site);
-        }
-        self.count_loads_once(&mut traits);
-        traits
-    }
-
-    /// Takes the load off a trait that would stand in for another, where the node has that other.
-    fn count_loads_once(&mut self, traits: &mut [TraitUse]) {
-        let stand_ins: Vec<_> =
-            traits.iter().filter_map(|used| used.schema.as_ref()?.implied_by).collect();
-        for used in traits.iter_mut().filter(|used| stand_ins.contains(&&*used.name)) {
-            let Some(schema) = &mut used.schema else { continue };
-            let unloaded = || Arc::new(TraitSchema::clone(schema).load(|_| None));
-            *schema = Arc::clone(self.unloaded.entry(used.name.clone()).or_insert_with(unloaded));
-        }
-    }
-
-    /// Something in a simulated trait that is not `key: value`.
-    fn unkeyed(&mut self, schema: &TraitSchema, value: &Value) {
-        let written = self.site.written(value.span);
-        let first = &written[..written
-            .find(|letter: char| !letter.is_alphanumeric() && letter != '_')
-            .unwrap_or(written.len())];
-        let rest = written[first.len()..].trim_start_matches([' ', '\t', '=']);
-        let message = format!("`@{}` takes `key: value`, so this would be lost", schema.name);
-        let error = codes::WRONG_TYPE
-            .at(value.span, message)
-            .help(format!("`holoscript traits {}` lists the keys", schema.name));
-        self.site.diagnostics.push(match (&value.data, schema.key(first)) {
-            (Data::Source(_), Some(_)) if !rest.is_empty() => {
-                let between = Span::new(
-                    value.span.start + first.len() as u32,
-                    value.span.end - rest.len() as u32,
-                );
-                error.help("a key is followed by `:`").fix("write `:`", between, ": ")
-            }
-            _ => error,
-        });
-    }
-
-    fn unknown_trait(&mut self, TraitUse { name, span, .. }: &TraitUse) {
-        if catalogue::keys(name).is_some() || self.site.has_reported(*span) {
-            return;
-        }
-        let (meant, message) = (
-            self.site.near_misses(name, self.registry.names()),
-            format!("there is no trait `@{name}`"),
-        );
-        let diagnostic = if meant.is_empty() {
-            let help = match self.site.near_misses(name, catalogue::names()).first() {
-                Some(known) => format!("other runtimes have `@{known}`; neither is simulated here"),
-                None => {
-                    format!("it is kept for the host; to simulate it, define `trait @{name} {{ }}`")
-                }
-            };
-            codes::UNKNOWN_TRAIT.at(*span, message).help(help)
-        } else {
-            suggest(
-                codes::MISSPELT_TRAIT.at(*span, message),
-                *span,
-                self.site.written(*span),
-                &meant,
-            )
-        };
-        self.site.diagnostics.push(diagnostic);
-    }
+/// The keys of a node that a name may be a slip for. A plural or an everyday word is taken to be meant.
+pub(super) fn near_node_keys(name: &str) -> Vec<&'static str> {
+    let mut meant =
+        near_misses(name, NODE_KEYS.iter().map(|key| key.0).filter(|key| key.len() > 4));
+    meant.retain(|key| !is_everyday_word(name) && !name.starts_with(key));
+    meant
 }

@@ -58,8 +58,8 @@ fn handler(
     }
 }
 
-/// The statements of a node's body, which run when it attaches.
-pub(super) fn start_up(statements: Vec<Item>) -> Option<Written> {
+/// Statements that run once, as a node starts.
+pub(super) fn set_up(statements: Vec<Item>) -> Option<Written> {
     let span = statements.first()?.span.to(statements.last()?.span);
     let name = Name { text: lifecycle::ATTACH.into(), span: statements[0].span };
     Some(Written {
@@ -237,26 +237,13 @@ pub fn emitted(element: Element<'_>) -> Option<(Option<Name>, Option<&Expr>)> {
     }
 }
 
-/// If this is a `spawn` that may name its node: the name, if that is a literal.
-pub(super) fn spawned_name(element: Element<'_>) -> Option<Option<SmolStr>> {
+/// The arguments of a call of `spawn`.
+pub(super) fn spawn_arguments(element: Element<'_>) -> Option<&[Expr]> {
     let Element::Expr(Expr { kind: ExprKind::Chain(head, links), .. }) = element else {
         return None;
     };
-    let (ExprKind::Name(callee), LinkKind::Call(arguments)) = (&head.kind, &links.first()?.kind)
-    else {
-        return None;
-    };
-    let ExprKind::Body(keys) = &arguments.get(1).filter(|_| callee == "spawn")?.kind else {
-        return Some(None);
-    };
-    keys.items.iter().find_map(|item| match &item.kind {
-        ItemKind::Property(Property { key, value }) => {
-            (key.text == "name").then(|| match &value.kind {
-                ExprKind::String(name) => Some(name.clone()),
-                _ => None,
-            })
-        }
-        ItemKind::Expression(_) => Some(None),
+    match (&head.kind, &links.first()?.kind) {
+        (ExprKind::Name(callee), LinkKind::Call(arguments)) if callee == "spawn" => Some(arguments),
         _ => None,
-    })
+    }
 }

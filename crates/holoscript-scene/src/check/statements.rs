@@ -2,29 +2,23 @@
 
 use std::sync::Arc;
 
-use holoscript_syntax::ast::{self, Expr, ExprKind, Item, ItemKind, Let, LetKeyword};
+use holoscript_syntax::ast::{self, Expr, ExprKind, Item, ItemKind, Let, LetKeyword, Property};
 use holoscript_syntax::{Element, Span};
-use smol_str::SmolStr;
 
 use super::definition::Definition;
 use super::gather::Gatherer;
+use super::nodes::near_node_keys;
 use super::routines::{self, Written, word_of};
-use crate::{Data, Role, Routine, Value, codes};
+use crate::spelling::suggest;
+use crate::{Data, Purpose, Role, Routine, SetUp, Value, codes, snake_case};
 
 impl Gatherer<'_> {
-    /// A `let` in a body is a variable of the node. A value that needs code to run is set on attach.
-    pub(super) fn declaration(
-        &mut self,
-        declaration: &Let,
-        span: Span,
-        into: &mut Definition,
-        statements: &mut Vec<Item>,
-        constants: &mut Vec<SmolStr>,
-    ) {
+    /// A `let` in a body is a variable of the node. A value that needs code is a part of its set-up.
+    pub(super) fn declaration(&mut self, declaration: &Let, span: Span, into: &mut Definition) {
         for binding in &declaration.bindings {
             let Some(name) = word_of(&binding.pattern) else {
                 let lone = Let { keyword: declaration.keyword, bindings: vec![binding.clone()] };
-                statements.push(Item { kind: ItemKind::Let(Box::new(lone)), span });
+                self.statements.push(Item { kind: ItemKind::Let(Box::new(lone)), span });
                 continue;
             };
             let mut value = Value { data: Data::Null, span: name.span };
@@ -37,25 +31,41 @@ impl Gatherer<'_> {
                 if is_constant(&given) {
                     value = given;
                 } else {
-                    let kind =
-                        ExprKind::Assign(None, Box::new([binding.pattern.clone(), expr.clone()]));
-                    statements.push(Item { kind: ItemKind::Expression(Expr { kind, span }), span });
+                    let statement =
+                        assignment(binding.pattern.clone(), expr, name.span.to(expr.span));
+                    self.add_set_up(statement, Purpose::Variable(name.span), into);
                 }
             }
-            if declaration.keyword == LetKeyword::Const && is_small(&value) {
-                self.reader
-                    .constants
-                    .entry(name.text.clone())
-                    .or_default()
-                    .push(value.data.clone());
-                constants.push(name.text.clone());
-                if into.role == Role::World {
-                    self.offered.insert(name.text.clone(), value.data.clone());
-                }
-            } else if into.role == Role::World {
-                self.offered.swap_remove(&name.text);
+            let folds = declaration.keyword == LetKeyword::Const && is_small(&value);
+            let data = if folds { value.data.clone() } else { Data::Source(name.text.clone()) };
+            if into.role == Role::World {
+                self.offered.insert(name.text.clone(), data.clone());
             }
+            self.reader.constants.entry(name.text.clone()).or_default().push(data);
+            self.variables.push(name.text.clone());
             self.reader.insert(&mut into.behaviour_mut().variables, &name, value);
+        }
+    }
+
+    /// Adds one statement to the set-up, after those of the body so far.
+    pub(super) fn add_set_up(&mut self, statement: Item, purpose: Purpose, into: &mut Definition) {
+        // What those statements destructure is theirs alone, so whatever may use it stays with them.
+        if self.statements.iter().any(|item| matches!(item.kind, ItemKind::Let(_))) {
+            return self.statements.push(statement);
+        }
+        self.end_statements(into);
+        self.set_up(vec![statement], purpose, into);
+    }
+
+    pub(super) fn end_statements(&mut self, into: &mut Definition) {
+        let statements = std::mem::take(&mut self.statements);
+        self.set_up(statements, Purpose::Statements, into);
+    }
+
+    fn set_up(&mut self, statements: Vec<Item>, purpose: Purpose, into: &mut Definition) {
+        if let Some(written) = routines::set_up(statements) {
+            let routine = self.routine(written);
+            into.behaviour_mut().set_up.push(SetUp { routine, purpose });
         }
     }
 
@@ -81,6 +91,39 @@ impl Gatherer<'_> {
         }
     }
 
+    /// Notes the name that an argument of `spawn` may give its node, and any slip in its keys.
+    fn spawn_argument(&mut self, argument: &Expr) {
+        let keys = match &argument.kind {
+            ExprKind::Body(keys) => &keys.items,
+            ExprKind::String(_) | ExprKind::List(_) => return,
+            _ => return self.declarations.spawned.push(None),
+        };
+        for item in keys {
+            match &item.kind {
+                ItemKind::Property(Property { key, value }) if key.text == "name" => {
+                    self.declarations.spawned.push(match &value.kind {
+                        ExprKind::String(name) => Some(name.clone()),
+                        _ => None,
+                    })
+                }
+                ItemKind::Property(Property { key, .. }) => {
+                    let meant = near_node_keys(&snake_case(&key.text));
+                    if !meant.is_empty() {
+                        let message = format!("`{}` is not one of a node's own keys", key.text);
+                        self.reader.diagnostics.push(suggest(
+                            codes::NEAR_MISS.at(key.span, message),
+                            key.span,
+                            self.reader.text(key.span),
+                            &meant,
+                        ));
+                    }
+                }
+                ItemKind::Expression(_) => self.declarations.spawned.push(None),
+                _ => {}
+            }
+        }
+    }
+
     pub(super) fn routine(&mut self, Written { name, is_handler, code }: Written) -> Arc<Routine> {
         let analysis = holoscript_script::analyse(&code);
         self.reader.diagnostics.extend(analysis.diagnostics);
@@ -88,7 +131,10 @@ impl Gatherer<'_> {
         let constants = std::mem::take(&mut self.reader.constants);
         for item in &code.body {
             Element::Item(item).walk(&mut |element| {
-                self.declarations.spawned.extend(routines::spawned_name(element));
+                routines::spawn_arguments(element)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|one| self.spawn_argument(one));
                 if let Some((event, data)) = routines::emitted(element) {
                     let data = data
                         .filter(|data| matches!(data.kind, ExprKind::Body(_)))
@@ -109,6 +155,12 @@ impl Gatherer<'_> {
         self.declarations.routines.push(Arc::clone(&routine));
         routine
     }
+}
+
+/// `place = value`.
+pub(super) fn assignment(place: Expr, value: &Expr, span: Span) -> Item {
+    let kind = ExprKind::Assign(None, Box::new([place, value.clone()]));
+    Item { kind: ItemKind::Expression(Expr { kind, span }), span }
 }
 
 /// Whether an expression in a node's body is a statement to run. Setting a bare name is one only if

@@ -2,6 +2,7 @@
 //! known before any of it is built.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use holoscript_syntax::Span;
 use holoscript_syntax::ast::Name;
@@ -12,7 +13,7 @@ use super::Reference;
 use super::definition::Definition;
 use super::files::Exports;
 use crate::spelling::suggest;
-use crate::{MAX_NODES, OrderedMap, Role, Site, codes};
+use crate::{Behaviour, MAX_NODES, OrderedMap, Role, Site, codes};
 
 /// The keys, traits and children that templates may copy from one another, in all.
 const MAX_COPIED: usize = 5_000_000;
@@ -135,6 +136,13 @@ impl<'a> Templates<'a> {
                 if let Some(base) = self.base(name, site) {
                     copied += base.weight();
                     definition.inherit(&base);
+                    // One that is still shared with the template has replaced nothing.
+                    definition
+                        .behaviour
+                        .as_mut()
+                        .and_then(Arc::get_mut)
+                        .into_iter()
+                        .for_each(Behaviour::prune_set_up);
                 }
             }
         });

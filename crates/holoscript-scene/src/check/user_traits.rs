@@ -6,6 +6,7 @@ use holoscript_syntax::{Span, Unit};
 use super::definition::Definition;
 use super::gather::Gatherer;
 use super::routines::{self, word_of};
+use super::statements::is_constant;
 use crate::schema::vector_parts;
 use crate::spelling::{near_misses, suggest};
 use crate::{
@@ -172,6 +173,19 @@ impl Gatherer<'_> {
             let message = format!("a trait or a blackboard has at most {MAX_KEYS} keys");
             let error = holoscript_syntax::codes::LIMIT.at(entry.key_span, message);
             self.reader.diagnostics.push(error.help("gather keys into maps"));
+        }
+        let is_formula =
+            |value: &&Value| !is_constant(value) && self.reader.text(value.span).contains('(');
+        for value in
+            entries.iter().map(|(_, entry)| &entry.value).filter(is_formula).collect::<Vec<_>>()
+        {
+            let warning = codes::NO_EFFECT.at(
+                value.span,
+                "this default has no value before the world runs, so code reads its text",
+            );
+            self.reader
+                .diagnostics
+                .push(warning.help("write a literal, or work it out in `state` or in `on_attach`"));
         }
         let keys = entries.iter().take(MAX_KEYS).map(|(name, entry)| {
             let (kind, default) = match named_type(self.reader.text(entry.value.span)) {

@@ -375,7 +375,11 @@ fn check_keys(
             };
             let message = format!("{owner} has no key `{written}`");
             if meant.is_empty() {
-                let help = "it is kept for the host, and has no effect here; `holoscript traits` lists the keys";
+                let start = format!("{}_", snake_case(written));
+                let help = match keys.iter().find(|key| key.name.starts_with(&start)) {
+Some(key) => format!("it has no effect here; the nearest is `{}`", key.name),
+None => "it is kept for the host, and has no effect here; `holoscript traits` lists the keys".to_owned(),
+};
                 site.diagnostics.push(codes::UNKNOWN_KEY.at(*key_span, message).help(help));
                 checked
                     .insert(written.clone(), Entry { key_span: *key_span, value: value.clone() });

@@ -59,7 +59,11 @@ pub(super) fn method(name: &str) -> Option<Native> {
             Ok(call.items().get(call.index_at(call.items().len())?).copied().unwrap_or_default())
         },
         "indexOf" => |call| search(call, from_argument(call)?).map(position),
-        "lastIndexOf" => |call| search(call, (0..call.items().len()).rev()).map(position),
+        "lastIndexOf" => |call| {
+            let (length, last) = (call.items().len() as i64, call.integer(1, i64::MAX)?);
+            let end = if last < 0 { length + last + 1 } else { last.saturating_add(1) };
+            search(call, (0..end.clamp(0, length) as usize).rev()).map(position)
+        },
         "includes" => |call| {
             let is_nan = call.argument(0) == f64::NAN.into();
             let found = search(call, from_argument(call)?)?.is_some();

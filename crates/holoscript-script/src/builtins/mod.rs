@@ -44,18 +44,28 @@ pub(crate) enum Body {
     Native(Native),
 }
 
-impl Body {
+impl Builtin {
+    /// How many of its first arguments lend their unit to its result.
+    pub(crate) fn measured(&self) -> u8 {
+        match self.name.trim_start_matches("Math.") {
+            "abs" | "ceil" | "floor" | "round" | "trunc" | "min" | "max" | "clamp" => u8::MAX,
+            "lerp" => 2,
+            _ => 0,
+        }
+    }
+
     pub(crate) fn run(&self, call: &mut Call) -> Result<Value> {
-        Ok(Value::from(match *self {
-            Self::Constant(number) => number,
-            Self::Unary(function) => function(call.number(0)?),
-            Self::OfAngle(kind) => kind.function()(call.heap().argument(call.argument(0), true)?),
-            Self::Binary(function) => function(call.number(0)?, call.number(1)?),
-            Self::Ternary(function) => function(call.number(0)?, call.number(1)?, call.number(2)?),
-            Self::Fold(start, function) => (0..call.arguments.len())
+        let number = match self.body {
+            Body::Constant(number) => number,
+            Body::Unary(function) => function(call.number(0)?),
+            Body::OfAngle(kind) => kind.function()(call.heap().argument(call.argument(0), true)?),
+            Body::Binary(function) => function(call.number(0)?, call.number(1)?),
+            Body::Ternary(function) => function(call.number(0)?, call.number(1)?, call.number(2)?),
+            Body::Fold(start, function) => (0..call.arguments.len())
                 .try_fold(start, |total, index| Ok(function(total, call.number(index)?)))?,
-            Self::Native(function) => return function(call),
-        }))
+            Body::Native(function) => return function(call),
+        };
+        Ok(call.heap().like(number, call.rest(0), self.measured()))
     }
 }
 

@@ -20,7 +20,9 @@ pub(super) fn method(name: &str) -> Option<Native> {
         "indexOf" => |call| find(call).map(position),
         "includes" => |call| Ok(find(call)?.is_some().into()),
         "lastIndexOf" => |call| {
-            let found = call.scanned()?.rfind(&call.string(0)?);
+            let (text, wanted, last) =
+                (call.scanned()?, call.string(0)?, call.offset(1, i64::MAX)?);
+            let found = text[..text.floor_char_boundary(last + wanted.len())].rfind(&wanted);
             Ok(position(found.map(|offset| call.text()[..offset].chars().count())))
         },
         "startsWith" => {

@@ -215,7 +215,7 @@ impl Compiler<'_> {
                 (Multiply, b) => Op::Multiply { to, a, b },
                 (Divide, b) => Op::Divide { to, a, b },
                 (Remainder, b) => Op::Remainder { to, a, b },
-                (Power, b) => Op::Math2 { to, a, b, function: crate::number::power },
+                (Power, b) => Op::Math2 { measured: 0, to, a, b, function: crate::number::power },
                 (op, b) => Op::Binary { op, to, a, b },
             },
         });

@@ -4,7 +4,7 @@
 use holoscript_syntax::Span;
 
 use super::{Compiler, Jumps};
-use crate::builtins::{BUILTINS, Body, Methods};
+use crate::builtins::{BUILTINS, Body, Builtin, Methods};
 use crate::bytecode::{Arguments, Hint, Method, Op, Register};
 use crate::heap::symbols;
 use crate::tree::{Expr, ExprKind, Link, LinkKind, Target, Walk};
@@ -280,7 +280,7 @@ impl Compiler<'_> {
         let spreads = list.iter().any(|argument| matches!(argument.kind, ExprKind::Spread(_)));
         if let Place::Constant(function) = callee
             && let Some(index) = function.index(Tag::Builtin).filter(|_| !spreads)
-            && let Some(op) = self.math(&BUILTINS[index].body, list, to)
+            && let Some(op) = self.math(&BUILTINS[index], list, to)
         {
             self.emit(op, spans[1]);
             return;
@@ -310,22 +310,28 @@ impl Compiler<'_> {
     }
 
     /// The one instruction that a call of a function of numbers can be.
-    fn math(&mut self, body: &Body, arguments: &[Expr], to: Register) -> Option<Op> {
-        Some(match (body, arguments) {
+    fn math(&mut self, builtin: &Builtin, arguments: &[Expr], to: Register) -> Option<Op> {
+        let measured = builtin.measured();
+        Some(match (&builtin.body, arguments) {
             (&Body::Unary(function), [a]) => {
-                Op::Math1 { circular: None, to, a: self.operand(a), function }
+                Op::Math1 { circular: None, measured, to, a: self.operand(a), function }
             }
             (&Body::OfAngle(kind), [a]) => Op::Math1 {
                 circular: Some(kind),
+                measured,
                 to,
                 a: self.operand(a),
                 function: kind.function(),
             },
-            (&(Body::Binary(function) | Body::Fold(_, function)), [a, b]) => {
-                Op::Math2 { to, a: self.operand_before(a, b), b: self.operand(b), function }
-            }
+            (&(Body::Binary(function) | Body::Fold(_, function)), [a, b]) => Op::Math2 {
+                measured,
+                to,
+                a: self.operand_before(a, b),
+                b: self.operand(b),
+                function,
+            },
             (&Body::Ternary(function), [_, _, _]) => {
-                Op::Math3 { to, first: self.row(arguments), function }
+                Op::Math3 { measured, to, first: self.row(arguments), function }
             }
             _ => return None,
         })

@@ -76,7 +76,7 @@ impl<T> IndexMut<usize> for Arena<T> {
 impl Heap {
     #[inline(always)]
     pub(crate) fn is_collection_due(&self) -> bool {
-        self.bytes > self.next_collection
+        self.bytes.get() > self.next_collection
     }
 
     /// Frees all that `pending` does not reach. Fails if what remains is over the limit.
@@ -86,15 +86,16 @@ impl Heap {
             self.mark(value, &mut pending);
         }
         self.symbols.retain(|index| self.texts.marks[*index as usize]);
-        self.bytes = self.texts.sweep(|text| text.bytes.capacity())
+        let bytes = self.texts.sweep(|text| text.bytes.capacity())
             + self.lists.sweep(super::List::bytes)
             + self.tables.sweep(super::Table::bytes)
             + self.closures.sweep(|closure| size_of_val(&*closure.captures))
             + self.cells.sweep(|_| 0)
-            + self.quantities.sweep(|_| 0)
+            + self.quantities.get_mut().sweep(|_| 0)
             + self.failures.sweep(|_| 0);
-        self.next_collection = self.bytes + self.bytes.clamp(MIN_COLLECTION, MAX_HEAP_BYTES / 4);
-        if self.bytes > MAX_HEAP_BYTES {
+        self.bytes.set(bytes);
+        self.next_collection = bytes + bytes.clamp(MIN_COLLECTION, MAX_HEAP_BYTES / 4);
+        if bytes > MAX_HEAP_BYTES {
             let message = format!("the world's values take over {} MB", MAX_HEAP_BYTES >> 20);
             return Err(Failure::limit(message).help("look for a list or a map that only grows"));
         }
@@ -119,7 +120,7 @@ impl Heap {
                 pending.extend(closure.captures.iter().chain(&closure.context.records));
             }
             Tag::Cell => pending.push(self.cells.mark(index)?.get()),
-            Tag::Quantity => drop(self.quantities.mark(index)),
+            Tag::Quantity => drop(self.quantities.get_mut().mark(index)),
             Tag::Failure => pending.extend(self.failures.mark(index)?.as_ref()?.thrown()),
             Tag::Null | Tag::Bool | Tag::Builtin | Tag::HostFunction => {}
         }

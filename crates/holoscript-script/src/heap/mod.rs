@@ -6,7 +6,7 @@ mod list;
 mod table;
 mod text;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use foldhash::HashSet;
 use hashbrown::HashTable;
@@ -34,12 +34,13 @@ pub struct Heap {
     tables: Arena<Table>,
     pub(crate) closures: Arena<Closure>,
     pub(crate) cells: Arena<Cell<Value>>,
-    quantities: Arena<Option<Quantity>>,
+    /// Arithmetic makes these, also while the maps of many nodes are in hand.
+    quantities: RefCell<Arena<Option<Quantity>>>,
     pub(crate) failures: Arena<Option<Failure>>,
     symbols: HashTable<u32>,
     hasher: foldhash::fast::RandomState,
     pinned: HashSet<Value>,
-    bytes: usize,
+    bytes: Cell<usize>,
     next_collection: usize,
     /// The steps that the running call has left.
     pub(crate) fuel: Cell<i64>,
@@ -73,12 +74,12 @@ impl Heap {
             tables: Arena::default(),
             closures: Arena::default(),
             cells: Arena::default(),
-            quantities: Arena::default(),
+            quantities: RefCell::default(),
             failures: Arena::default(),
             symbols: HashTable::new(),
             hasher: foldhash::fast::RandomState::default(),
             pinned: HashSet::default(),
-            bytes: 0,
+            bytes: Cell::new(0),
             next_collection: MIN_COLLECTION,
             fuel: Cell::new(MAX_STEPS),
         };
@@ -90,7 +91,7 @@ impl Heap {
 
     /// About how many bytes the values take, those that await collection included.
     pub fn bytes(&self) -> usize {
-        self.bytes
+        self.bytes.get()
     }
 
     /// Charges the running call for `steps` of work.
@@ -112,9 +113,9 @@ impl Heap {
 
     /// Counts an allocation. If it uses up the steps, the next charge fails.
     #[inline]
-    fn account(&mut self, bytes: usize) {
-        self.bytes += bytes;
-        *self.fuel.get_mut() -= (2 + bytes / BYTES_PER_STEP) as i64;
+    fn account(&self, bytes: usize) {
+        self.bytes.update(|total| total + bytes);
+        self.fuel.update(|left| left - (2 + bytes / BYTES_PER_STEP) as i64);
     }
 
     /// Keeps a value for as long as the heap lasts.
@@ -133,12 +134,12 @@ impl Heap {
 
     /// Makes a number that keeps its unit if anything could later depend on it: a time, for a timer,
     /// or an angle, for `Math.sin`.
-    pub fn new_quantity(&mut self, quantity: Quantity) -> Value {
+    pub fn new_quantity(&self, quantity: Quantity) -> Value {
         if !matches!(quantity.unit, Unit::M | Unit::Known(Dimension::Time | Dimension::Angle)) {
             return quantity.value.into();
         }
         self.account(size_of::<Quantity>());
-        Value::tagged(Tag::Quantity, self.quantities.add(Some(quantity)))
+        Value::tagged(Tag::Quantity, self.quantities.borrow_mut().add(Some(quantity)))
     }
 
     /// A number, with its unit.
@@ -146,7 +147,7 @@ impl Heap {
     pub fn quantity(&self, value: Value) -> Option<Quantity> {
         match value.as_float() {
             Some(number) => Some(Quantity::bare(number)),
-            None => self.quantities[value.index(Tag::Quantity)?],
+            None => value.index(Tag::Quantity).and_then(|index| self.quantities.borrow()[index]),
         }
     }
 

@@ -1,7 +1,6 @@
 //! Runs a [`Plan`]: gathers the nodes' values into columns, computes, and scatters what changed.
 
 use fearless_simd::Level;
-use holoscript_syntax::Unit;
 
 use super::plan::{Condition, Formula, Plan, Source, Step, Variable};
 use super::records::Rows;
@@ -189,7 +188,16 @@ impl Batch {
         let dropped = match formula {
             Formula::Copy(from) => return (self.current[from], 0),
             Formula::Finite(from) => {
-                return (self.current[from], active & vector::not_finite(self.level, column(from)));
+                let unsettled = active & vector::not_finite(self.level, column(from));
+                if unsettled == 0 {
+                    return (self.current[from], 0);
+                }
+                *out = *column(from);
+                singly(out, unsettled, |lane| {
+                    heap.number(column(from)[lane])
+                        .filter(|number| number.is_finite())
+                        .map(Value::from)
+                })
             }
             Formula::Unary(op, a) => {
                 singly(out, active, |lane| heap.unary(op, column(a)[lane]).ok())
@@ -201,12 +209,11 @@ impl Batch {
                     Some(_) => heap.compare(op, a[lane], b[lane]).ok().map(Value::from),
                     None => {
                         heap.number(a[lane]).and(heap.number(b[lane]))?;
-                        let result = heap.arithmetic(op, a[lane], b[lane]).ok()?;
-                        (result.unit == Unit::Bare).then(|| result.value.into())
+                        heap.arithmetic(op, a[lane], b[lane]).ok()
                     }
                 })
             }
-            Formula::Math1 { circular, function, a } => {
+            Formula::Math1 { circular, measured, function, a } => {
                 let a = column(a);
                 let unsettled = match circular {
                     Some(Circular::Sine) => vector::waves(self.level, out, a, 0),
@@ -214,26 +221,23 @@ impl Batch {
                     _ => Mask::MAX,
                 };
                 singly(out, active & unsettled, |lane| {
-                    Some(function(heap.argument(a[lane], circular.is_some()).ok()?).into())
+                    let number = function(heap.argument(a[lane], circular.is_some()).ok()?);
+                    Some(heap.like(number, &[a[lane]], measured))
                 })
             }
-            Formula::Math2(function, operands) => {
-                let [a, b] = operands.map(column);
+            Formula::Math2(function, operands, measured) => {
+                let operands = operands.map(column);
                 singly(out, active, |lane| {
-                    Some(function(heap.number(a[lane])?, heap.number(b[lane])?).into())
+                    let values @ [a, b] = operands.map(|operand| operand[lane]);
+                    Some(heap.like(function(heap.number(a)?, heap.number(b)?), &values, measured))
                 })
             }
-            Formula::Math3(function, operands) => {
-                let [a, b, c] = operands.map(column);
+            Formula::Math3(function, operands, measured) => {
+                let operands = operands.map(column);
                 singly(out, active, |lane| {
-                    Some(
-                        function(
-                            heap.number(a[lane])?,
-                            heap.number(b[lane])?,
-                            heap.number(c[lane])?,
-                        )
-                        .into(),
-                    )
+                    let values = operands.map(|operand| operand[lane]);
+                    let [a, b, c] = values.map(|value| heap.number(value));
+                    Some(heap.like(function(a?, b?, c?), &values, measured))
                 })
             }
         };

@@ -42,11 +42,12 @@ pub(super) enum Formula {
     Binary(BinaryOp, Variable, Variable),
     Math1 {
         circular: Option<Circular>,
+        measured: u8,
         function: fn(f64) -> f64,
         a: Variable,
     },
-    Math2(fn(f64, f64) -> f64, [Variable; 2]),
-    Math3(fn(f64, f64, f64) -> f64, [Variable; 3]),
+    Math2(fn(f64, f64) -> f64, [Variable; 2], u8),
+    Math3(fn(f64, f64, f64) -> f64, [Variable; 3], u8),
 }
 
 #[derive(Clone, Copy)]
@@ -146,12 +147,14 @@ impl Plan {
             Op::Binary { op: In | Instanceof | Range, .. } => return None,
             Op::Binary { op, to, a, b } => binary(op, to, a, v(b)),
             Op::Unary { op, to, a } => set(to, Formula::Unary(op, v(a))),
-            Op::Math1 { circular, to, a, function } => {
-                set(to, Formula::Math1 { circular, function, a: v(a) })
+            Op::Math1 { circular, measured, to, a, function } => {
+                set(to, Formula::Math1 { circular, measured, function, a: v(a) })
             }
-            Op::Math2 { to, a, b, function } => set(to, Formula::Math2(function, [v(a), v(b)])),
-            Op::Math3 { to, first, function } => {
-                set(to, Formula::Math3(function, [0, 1, 2].map(|n| v(first) + n)))
+            Op::Math2 { measured, to, a, b, function } => {
+                set(to, Formula::Math2(function, [v(a), v(b)], measured))
+            }
+            Op::Math3 { measured, to, first, function } => {
+                set(to, Formula::Math3(function, [0, 1, 2].map(|n| v(first) + n), measured))
             }
             Op::Jump { target } => Step::Jump(Condition::Always, target as usize),
             Op::JumpIf { when, a, target } => {

@@ -97,15 +97,19 @@ fn step(
         Op::RemainderConstant { to, a, b } => r!(to) = realm.binary(Remainder, r!(a), b)?,
         Op::Binary { op, to, a, b } => r!(to) = realm.binary(op, r!(a), r!(b))?,
         Op::Unary { op, to, a } => r!(to) = realm.heap.unary(op, r!(a))?,
-        Op::Math1 { circular, to, a, function } => {
-            r!(to) = function(realm.heap.argument(r!(a), circular.is_some())?).into();
+        Op::Math1 { circular, measured, to, a, function } => {
+            let number = function(realm.heap.argument(r!(a), circular.is_some())?);
+            r!(to) = realm.heap.like(number, &[r!(a)], measured);
         }
-        Op::Math2 { to, a, b, function } => {
-            r!(to) = function(realm.heap.to_number(r!(a))?, realm.heap.to_number(r!(b))?).into();
+        Op::Math2 { measured, to, a, b, function } => {
+            let number = function(realm.heap.to_number(r!(a))?, realm.heap.to_number(r!(b))?);
+            r!(to) = realm.heap.like(number, &[r!(a), r!(b)], measured);
         }
-        Op::Math3 { to, first, function } => {
-            let number = |offset: Register| realm.heap.to_number(r!(first + offset));
-            r!(to) = function(number(0)?, number(1)?, number(2)?).into();
+        Op::Math3 { measured, to, first, function } => {
+            let operands = &registers[row(first, 3)];
+            let number = |index: usize| realm.heap.to_number(operands[index]);
+            r!(to) =
+                realm.heap.like(function(number(0)?, number(1)?, number(2)?), operands, measured);
         }
         Op::Concatenate { to, first, count } => {
             r!(to) = realm.concatenate(&registers[row(first, count.into())])?
@@ -212,7 +216,10 @@ impl Realm<'_> {
         let clock = (self.host.seconds() * 1000.0).round() / 1000.0;
         let colon = if facts.is_empty() { "" } else { ": " };
         let message = format!("assertion failed at clock {clock}s{colon}{}", facts.join("; "));
-        let failure = Failure::of(&ASSERTION_FAILED, message);
+        let mut failure = Failure::of(&ASSERTION_FAILED, message);
+        if matches!(&evaluated[..], [a, b] if a.2 == b.2 && a.2.starts_with(['[', '{'])) {
+            failure = failure.help("a list or a map equals only itself: compare its parts");
+        }
         evaluated.into_iter().fold(failure, |failure, (_, at, value)| failure.related(at, value))
     }
 }

@@ -217,7 +217,7 @@ impl Machine {
             return Ok(None);
         }
         if let Some(index) = function.index(Tag::Builtin) {
-            let builtin = |call: &mut Call| BUILTINS[index].body.run(call);
+            let builtin = |call: &mut Call| BUILTINS[index].run(call);
             return self.native(host, builtin, receiver, context, arguments).map(Some);
         }
         let Some(function) = function.index(Tag::HostFunction) else {

@@ -85,7 +85,7 @@ pub(super) fn run(
             Op::Math1 { to, a, function, .. } => {
                 r!(to) = function(or_leave!(r!(a).as_float())).into()
             }
-            Op::Math2 { to, a, b, function } => {
+            Op::Math2 { to, a, b, function, .. } => {
                 r!(to) = function(or_leave!(r!(a).as_float()), or_leave!(r!(b).as_float())).into();
             }
 

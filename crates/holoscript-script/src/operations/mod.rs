@@ -5,6 +5,7 @@ mod access;
 mod convert;
 mod json;
 mod operators;
+mod units;
 
 pub(crate) use self::access::Part;
 pub(crate) use self::convert::check_depth;

@@ -11,8 +11,6 @@ use crate::number::{self, to_integer};
 use crate::value::{Kind, Tag};
 use crate::{Failure, Heap, Result, Value};
 
-const TIME: Unit = Unit::Known(Dimension::Time);
-
 fn is_primitive(value: Value) -> bool {
     !(value.is(Tag::List)
         || value.is(Tag::Table)
@@ -82,7 +80,7 @@ impl Heap {
     pub(crate) fn unary(&self, op: UnaryOp, value: Value) -> Result<Value> {
         Ok(match op {
             UnaryOp::Not => (!self.is_truthy(value)).into(),
-            UnaryOp::Negate => (-self.to_number(value)?).into(),
+            UnaryOp::Negate => self.like(-self.to_number(value)?, &[value], 1),
             UnaryOp::BitNot => f64::from(!to_integer(self.to_number(value)?)).into(),
             UnaryOp::Typeof => {
                 let [number, undefined, boolean, string, function, object] = symbols::TYPES;
@@ -99,7 +97,7 @@ impl Heap {
         })
     }
 
-    pub(crate) fn arithmetic(&self, op: BinaryOp, a: Value, b: Value) -> Result<Quantity> {
+    pub(crate) fn arithmetic(&self, op: BinaryOp, a: Value, b: Value) -> Result<Value> {
         use BinaryOp::*;
         let (x, y) = (self.to_number(a)?, self.to_number(b)?);
         let (i, j) = (to_integer(x), to_integer(y));
@@ -117,23 +115,25 @@ impl Heap {
             ShiftRight => f64::from(i.wrapping_shr(j as u32)),
             _ => f64::from((i as u32).wrapping_shr(j as u32)),
         };
-        // `2 * 15s` is still a time, so that a timer does not take it for 30 ms.
-        let is_time = |value| self.quantity(value).is_some_and(|quantity| quantity.unit == TIME);
-        let stays_time = matches!(
-            (op, is_time(a), is_time(b)),
-            (Add | Subtract, true, true)
-                | (Multiply | Divide, true, false)
-                | (Multiply, false, true)
-        );
-        Ok(Quantity { value, unit: if stays_time { TIME } else { Unit::Bare } })
+        Ok(self.outcome(value, op, [a, b]))
     }
 
-    /// `this.scale * 1.2`.
-    fn scaled(&mut self, op: BinaryOp, vector: Value, factor: Value) -> Option<Value> {
-        let (&[x, y, z], factor) = (self.list(vector)?, self.number(factor)?) else { return None };
-        let parts = [self.number(x)?, self.number(y)?, self.number(z)?];
-        let scale = |part| if op == BinaryOp::Multiply { part * factor } else { part / factor };
-        Some(self.new_vector(parts.map(scale), None))
+    fn three_numbers(&self, vector: Value) -> Option<[f64; 3]> {
+        let &[x, y, z] = self.list(vector)? else { return None };
+        Some([self.number(x)?, self.number(y)?, self.number(z)?])
+    }
+
+    /// `this.position + [0, 1, 0]` and `this.scale * 1.2`.
+    fn of_vector(&mut self, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
+        let left = self.three_numbers(a)?;
+        let (right, each): (_, fn(f64, f64) -> f64) = match op {
+            BinaryOp::Add => (self.three_numbers(b)?, |x, y| x + y),
+            BinaryOp::Subtract => (self.three_numbers(b)?, |x, y| x - y),
+            BinaryOp::Multiply => ([self.number(b)?; 3], |x, y| x * y),
+            BinaryOp::Divide => ([self.number(b)?; 3], |x, y| x / y),
+            _ => return None,
+        };
+        Some(self.new_vector([0, 1, 2].map(|axis| each(left[axis], right[axis])), None))
     }
 
     fn range(&mut self, start: Value, end: Value) -> Result<Value> {
@@ -164,14 +164,15 @@ impl Realm<'_> {
         use BinaryOp::*;
         let joins = |value: Value| value.is_text() || !is_primitive(value);
         match op {
+            _ if let Some(vector) = self.heap.of_vector(op, a, b) => Ok(vector),
+            Multiply if let Some(vector) = self.heap.of_vector(op, b, a) => Ok(vector),
             Add if joins(a) || joins(b) => self.concatenate(&[a, b]),
-            Multiply | Divide if let Some(vector) = self.heap.scaled(op, a, b) => Ok(vector),
             Equal | NotEqual | StrictEqual | StrictNotEqual | Less | LessOrEqual | Greater
             | GreaterOrEqual => self.heap.compare(op, a, b).map(Value::from),
             In => self.has(b, a).map(Value::from),
             Instanceof => Ok(self.heap.is_instance(a, b).into()),
             Range => self.heap.range(a, b),
-            _ => self.heap.arithmetic(op, a, b).map(|result| self.heap.new_quantity(result)),
+            _ => self.heap.arithmetic(op, a, b),
         }
     }
 

@@ -50,6 +50,9 @@ fn wording(expr: &ast::Expr) -> String {
             };
             format!("{text} {sign} {}", wording(operand))
         }),
+        Syntax::List(parts) => {
+            format!("[{}]", parts.iter().map(wording).collect::<Vec<_>>().join(", "))
+        }
         Syntax::Parentheses(parts) if parts.len() == 1 => format!("({})", wording(&parts[0])),
         _ => "...".into(),
     }
@@ -83,6 +86,22 @@ impl Resolver {
         let members = members.collect();
         let links = links().filter_map(|link| self.link(link)).collect();
         self.path(name, members, links, written, span)
+    }
+
+    /// If this tests the name that was last used against a string, tells its use so.
+    pub(super) fn note_comparison(&mut self, expr: &ast::Expr) {
+        use BinaryOp::*;
+        let Syntax::Binary(first, rest) = &expr.kind else { return };
+        let [(Equal | NotEqual | StrictEqual | StrictNotEqual, second)] = &rest[..] else { return };
+        for (path, literal) in [(&**first, second), (second, first)] {
+            if let (Syntax::String(text), Some(used)) =
+                (&literal.kind, self.analysis.uses.last_mut())
+                && used.members.last().is_some_and(|last| used.name.span.to(last.span) == path.span)
+            {
+                used.compared =
+                    Some(Box::new(ast::Name { text: text.clone(), span: literal.span }));
+            }
+        }
     }
 
     fn link(&mut self, link: &ast::Link) -> Option<Link> {
@@ -121,7 +140,14 @@ impl Resolver {
             });
             let written = written && links.iter().all(|l| !matches!(l.kind, LinkKind::Call(_)));
             let is_parameter = local.is_some();
-            self.analysis.uses.push(Use { name, is_parameter, members, written, call });
+            self.analysis.uses.push(Use {
+                name,
+                is_parameter,
+                members,
+                written,
+                call,
+                compared: None,
+            });
         }
         joined(head, links, span)
     }
@@ -252,6 +278,10 @@ impl Resolver {
         if name.text != "assert" || self.scopes.find("assert").is_some() {
             return None;
         }
+        if let condition @ ast::Expr { kind: Syntax::Function(_), .. } = arguments.first()? {
+            let message = "a function is always true, so this `assert` could never fail";
+            return Some(self.not_code(condition.span, message, "write the condition itself"));
+        }
         let mut operands = Vec::new();
         let condition = self.watched(arguments.first()?, &mut operands);
         let message = arguments.get(1).map(|message| self.expr(message));
@@ -274,7 +304,9 @@ impl Resolver {
             Syntax::Binary(first, rest) if rest.iter().all(|(op, _)| decides(*op)) => {
                 let first = Box::new(self.watched(first, kept));
                 let rest = rest.iter().map(|(op, operand)| (*op, self.watched(operand, kept)));
-                ExprKind::Binary(first, rest.collect())
+                let kind = ExprKind::Binary(first, rest.collect());
+                self.note_comparison(expr);
+                kind
             }
             _ => match self.expr(expr) {
                 Expr { kind: kind @ (ExprKind::Null | ExprKind::Bool(_)), .. }

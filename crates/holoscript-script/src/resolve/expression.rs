@@ -74,7 +74,11 @@ impl Resolver {
             Syntax::Named(property) => ExprKind::Map(vec![self.entry(property)]),
             Syntax::Function(function) => self.function_value(function, span),
             Syntax::Unary(op, operand) => self.unary(*op, operand, span),
-            Syntax::Binary(first, rest) => self.binary(first, rest, span),
+            Syntax::Binary(first, rest) => {
+                let kind = self.binary(first, rest, span);
+                self.note_comparison(expr);
+                kind
+            }
             Syntax::Conditional(parts) => {
                 ExprKind::Conditional(Box::new(parts.each_ref().map(|part| self.expr(part))))
             }

@@ -5,7 +5,7 @@ mod keys;
 
 use std::cell::Ref;
 
-use holoscript_runtime::{Context, Event, Stage, Trait, Writer};
+use holoscript_runtime::{Context, Event, Stage, Trait, World, Writer};
 use holoscript_scene::glam::DVec3;
 use holoscript_scene::{Config, Data, NodeId, OrderedMap, Setting, TraitSchema, Value};
 use holoscript_weather::{Change, ChangeError, Clock, Forced, Sky, SkyEvent, Strike};
@@ -105,6 +105,13 @@ fn map(entries: Vec<(&str, Value)>) -> Value {
 /// world that `node` is in.
 pub fn grounded(strike: Strike, stage: &Stage, node: NodeId, origin: DVec3) -> Strike {
     strike.grounded(&|x, z| stage.surface_at(node, x + origin.x, z + origin.z) - origin.y)
+}
+
+/// The node that carries the first of a file's outermost hubs.
+pub fn outermost_hub(world: &World) -> Option<NodeId> {
+    let scene = world.scene();
+    let depth = |node| scene.scopes.get(&scene.node(node).scope).map(|scope| scope.depth);
+    world.all::<WeatherHub>().map(|found| found.0).min_by_key(|&node| (depth(node), node))
 }
 
 /// The ground bolts after the world's clock in the sky that serves a node, each with its end on the

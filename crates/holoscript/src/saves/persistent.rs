@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use holoscript_scene::{Map, Setting, Transform};
+use holoscript_scene::{Data, Entry, Map, Setting, Transform};
 use holoscript_store::{Digest, Field, Key, Save, Written};
+
+use holoscript_syntax::{Quantity, Unit};
 
 use crate::glam::DVec3;
 use crate::{Clock, NodeId, Scene, Value, World};
@@ -14,6 +16,8 @@ pub(super) struct Kept {
     pub(super) node: NodeId,
     /// Each field depends on its own value in the source, so an edit to one resets no other.
     source: BTreeMap<Field, Digest>,
+    /// A save has no units, so a number gets back that of its key in the source.
+    state: Map,
     /// The value that each field was last known to have.
     seen: BTreeMap<Field, Written>,
 }
@@ -38,7 +42,7 @@ impl Kept {
         let source = fields.iter().map(|(field, json)| (field.clone(), Digest::of(json))).collect();
         let seen =
             fields.into_iter().map(|(field, json)| (field, Written { at: Clock::MIN, json }));
-        Self { node, source, seen: seen.collect() }
+        Self { node, source, state, seen: seen.collect() }
     }
 
     fn digest(&self, field: &Field) -> Digest {
@@ -51,7 +55,13 @@ impl Kept {
             return None;
         }
         self.seen.insert(field.clone(), written.clone());
-        written.json.parse::<serde_json::Value>().ok().as_ref().map(Value::from)
+        let value = Value::from(&written.json.parse::<serde_json::Value>().ok()?);
+        Some(match field {
+            Field::State(key) if let Some(declared) = self.state.get(key) => {
+                with_units(value, declared)
+            }
+            _ => value,
+        })
     }
 
     /// Adds to `save` the fields that have changed. A key that was deleted becomes null.
@@ -71,6 +81,22 @@ impl Kept {
                 self.seen.insert(field, written);
             }
         }
+    }
+}
+
+/// Gives a number the time or the angle that its declaration measures. So for those in a map.
+fn with_units(value: Value, declared: &Value) -> Value {
+    match (&value.data, &declared.data) {
+        (Data::Number(number), Data::Number(Quantity { unit: unit @ Unit::Known(_), .. })) => {
+            Data::Number(Quantity { value: number.value, unit: *unit }).into()
+        }
+        (Data::Map(map), Data::Map(keys)) => {
+            let entries = map.iter().map(|(key, Entry { value, .. })| {
+                (&**key, keys.get(key).map_or(value.clone(), |key| with_units(value.clone(), key)))
+            });
+            Data::Map(entries.collect()).into()
+        }
+        _ => value,
     }
 }
 

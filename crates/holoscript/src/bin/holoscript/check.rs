@@ -7,7 +7,7 @@ use holoscript::syntax::{Sources, apply_fixes};
 use holoscript::{Diagnostic, Disk, Engine};
 
 use crate::draw::{self, Painter};
-use crate::terminal::{self, counted};
+use crate::terminal::{self, counted, safe, safe_path};
 use crate::{Outcome, Status, files};
 
 /// One fix can uncover another, as a trait's name does its keys.
@@ -51,22 +51,27 @@ fn check_file(
     engine: &Engine,
     args: &Args,
     is_alone: bool,
-) -> miette::Result<(Vec<Finding>, usize)> {
+) -> miette::Result<(Vec<Finding>, Vec<String>)> {
     let check = |text: String| engine.check(files::label(path), text, &Disk::default());
-    let (mut checked, mut fixed) = (check(files::read(path)?), 0);
+    let (mut checked, mut fixed) = (check(files::read(path)?), Vec::new());
     if args.fix {
         for _ in 0..FIX_PASSES {
-            let (text, applied @ 1..) =
-                apply_fixes(checked.scene.sources.root().text(), &checked.diagnostics)
-            else {
+            let source = checked.scene.sources.root();
+            let (text, applied) = apply_fixes(source.text(), &checked.diagnostics);
+            if applied.is_empty() {
                 break;
-            };
-            (checked, fixed) = (check(text), fixed + applied);
+            }
+            fixed.extend(applied.into_iter().map(|(diagnostic, fix)| {
+                let (path, line) =
+                    (safe_path(source.path()), source.position(diagnostic.span.start).line);
+                format!("Fixed {path}:{line}: {}: {}.", safe(&diagnostic.message), safe(&fix.title))
+            }));
+            checked = check(text);
         }
         let text = checked.scene.sources.root().text().as_bytes();
         if files::is_standard_input(path) {
             terminal::print_raw(text)?;
-        } else if fixed > 0 {
+        } else if !fixed.is_empty() {
             files::write(path, text)?;
         }
     }
@@ -105,9 +110,10 @@ pub(crate) fn run(args: &Args) -> Outcome {
     let (mut status, mut all, mut fixed, mut read) = (Status::Fine, OrderedMap::default(), 0, 0);
     for outcome in files::each(&files, |path| check_file(path, &engine, args, files.len() == 1))? {
         match outcome {
-            Ok((findings, count)) => {
+            Ok((findings, fixes)) => {
+                fixes.iter().filter(|_| args.format == Format::Human).for_each(terminal::say);
                 all.extend(findings.into_iter().map(|finding| (finding.identity.clone(), finding)));
-                (fixed, read) = (fixed + count, read + 1);
+                (fixed, read) = (fixed + fixes.len(), read + 1);
             }
             Err(error) => status = terminal::complain(error),
         }

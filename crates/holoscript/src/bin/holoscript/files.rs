@@ -57,15 +57,14 @@ pub(crate) fn find(paths: &[PathBuf]) -> miette::Result<Vec<PathBuf>> {
             entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules")
         };
         for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_wanted) {
-            let file = entry
-                .map_err(|cause| {
-                    miette!(
-                        "cannot list {}: {}",
-                        safe_path(path),
-                        crate::terminal::safe(&cause.to_string())
-                    )
-                })?
-                .into_path();
+            let file = match entry {
+                Ok(entry) => entry.into_path(),
+                // Reading it fails in turn, which says why, and the other files still get theirs.
+                Err(error) => {
+                    found.insert(error.path().unwrap_or(path).to_owned(), ());
+                    continue;
+                }
+            };
             if is_source_path(&file) && (file.is_file() || !file.exists()) {
                 found.insert(file.strip_prefix(".").unwrap_or(&file).to_owned(), ());
             }
@@ -102,20 +101,31 @@ pub(crate) fn each<R: Send>(
     Ok(files.par_iter().map(|file| work(file)).collect())
 }
 
-/// Replaces a file whole or not at all. It keeps its permissions, and a link to it stays a link.
+/// Replaces a file whole or not at all. It keeps its permissions and its owner, and a symbolic link to it stays one.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> miette::Result<()> {
     let replace = || -> io::Result<()> {
         let Ok(target) = fs::canonicalize(path) else {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
             return fs::write(path, bytes);
         };
-        let permissions = fs::metadata(&target)?.permissions();
-        if permissions.readonly() {
+        let old = fs::metadata(&target)?;
+        if old.permissions().readonly() {
             return Err(io::Error::other("it is read-only"));
         }
-        let mut new = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
+        let new = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target));
+        let mut new = new.map_err(|cause| {
+            io::Error::other(format!("its folder takes no new file ({})", cause.kind()))
+        })?;
         new.write_all(bytes)?;
-        new.as_file().set_permissions(permissions)?;
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root can give a file away, and only a member can give it to a group.
+            fchown(new.as_file(), Some(old.uid()), Some(old.gid()))
+                .or_else(|_| fchown(new.as_file(), None, Some(old.gid())))
+                .ok();
+        }
+        new.as_file().set_permissions(old.permissions())?;
         new.as_file().sync_data()?;
         new.persist(target)?;
         Ok(())

@@ -6,6 +6,7 @@ mod draw;
 mod files;
 mod fmt;
 mod init;
+mod load;
 mod parse;
 #[cfg(feature = "render")]
 mod picture;
@@ -15,6 +16,7 @@ mod run;
 mod saving;
 mod session;
 mod sky;
+mod snapshot;
 mod state;
 mod terminal;
 mod test;
@@ -122,7 +124,12 @@ fn main() -> ExitCode {
         Command::Init(args) => init::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "holoscript", &mut script);
+            clap_complete::generate(
+                shell,
+                &mut reference::with_names(Cli::command()),
+                "holoscript",
+                &mut script,
+            );
             terminal::print_raw(&script).map(|()| Status::Fine)
         }
     };

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use holoscript::syntax::Sources;
 
-use crate::{Outcome, Status, draw, files, session, terminal};
+use crate::load::load;
+use crate::{Outcome, Status, draw, files, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -17,8 +18,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Outcome {
     if !args.ast {
-        let Some(scene) =
-            session::load(&holoscript::engine(), &args.file, &holoscript::Disk::default())?
+        let Some(scene) = load(&holoscript::engine(), &args.file, &holoscript::Disk::default())?
         else {
             return Ok(Status::Failed);
         };

@@ -1,5 +1,6 @@
 //! `holoscript traits` and `holoscript explain`, which also write the manual's two reference pages.
 
+use clap::Command;
 use holoscript::TraitSchema;
 use holoscript::scene::{Key, catalogue, near_misses, trait_name};
 use miette::miette;
@@ -24,6 +25,20 @@ pub(crate) struct ExplainArgs {
     /// Print the manual's page
     #[arg(long)]
     markdown: bool,
+}
+
+/// Tells the arguments that name a trait or a code of their values, for a shell to complete.
+pub(crate) fn with_names(command: Command) -> Command {
+    let traits: Vec<_> = holoscript::engine().registry().names().map(str::to_owned).collect();
+    let codes = holoscript::codes().map(|code| code.name.to_owned()).collect();
+    let offer = |command: Command, id: &str, names: &Vec<String>| {
+        command
+            .mut_args(|arg| if arg.get_id() == id { arg.value_parser(names.clone()) } else { arg })
+    };
+    command
+        .mut_subcommand("traits", |command| offer(command, "name", &traits))
+        .mut_subcommand("explain", |command| offer(command, "code", &codes))
+        .mut_subcommands(|command| offer(command, "skip", &traits))
 }
 
 fn first_sentence(doc: &str) -> String {

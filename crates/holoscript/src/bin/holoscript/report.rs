@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use holoscript::glam::DVec3;
 use holoscript::scene::OrderedMap;
-use holoscript::traits::weather::WeatherHub;
+use holoscript::traits::weather::{WeatherHub, outermost_hub};
 use holoscript::weather::{Blackboard, Precipitation};
 use holoscript::{Clock, World};
 use serde_json::{Value as Json, json};
@@ -91,11 +91,8 @@ pub(crate) fn weather(board: &Blackboard) -> String {
 
 /// The weather of the outermost hub, for a status line.
 pub(crate) fn outlook(world: &World) -> String {
-    world
-        .all::<WeatherHub>()
-        .next()
-        .map(|(_, hub)| weather(hub.weather().blackboard()))
-        .unwrap_or_default()
+    let hub = outermost_hub(world).and_then(|node| world.get::<WeatherHub>(node));
+    hub.map(|hub| weather(hub.weather().blackboard())).unwrap_or_default()
 }
 
 /// A heading over rows of two columns, of which `total` exist.

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use holoscript::scene::is_source_path;
 use holoscript::{Clock, Value, World};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use miette::{IntoDiagnostic, WrapErr};
+use miette::{IntoDiagnostic, WrapErr, miette};
 
 use crate::session::{self, Purpose, Session};
 use crate::terminal::{self, safe, safe_path};
@@ -210,6 +211,26 @@ impl Run<'_> {
     }
 }
 
+/// A trace must not take the place of a world or of a save, as it would after a slip of the shell.
+fn refuse_overwrite(trace: &Path, start: &session::Args) -> miette::Result<()> {
+    let target = trace.canonicalize().unwrap_or_else(|_| trace.to_owned());
+    let is_input =
+        |path: &Path| path == trace || path.canonicalize().is_ok_and(|path| path == target);
+    let is_save =
+        target.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("loro"));
+    if trace != Path::new("-")
+        && (is_source_path(&target) || is_save || start.inputs().any(is_input))
+    {
+        let help = "name a file of its own, such as trace.jsonl";
+        return Err(miette!(
+            help = help,
+            "cannot trace to {}: that is a world or a save",
+            safe_path(trace)
+        ));
+    }
+    Ok(())
+}
+
 fn open_trace(path: &Path) -> std::io::Result<Box<dyn Write>> {
     Ok(if path == Path::new("-") {
         Box::new(std::io::stdout())
@@ -219,6 +240,7 @@ fn open_trace(path: &Path) -> std::io::Result<Box<dyn Write>> {
 }
 
 pub(crate) fn run(args: &Args) -> Outcome {
+    args.trace.iter().try_for_each(|path| refuse_overwrite(path, &args.start))?;
     let is_stopped = terminal::interruption()?;
     let is_live = args.live || args.watch;
     let purpose = if is_live { Purpose::Live } else { Purpose::Run };
@@ -267,7 +289,7 @@ pub(crate) fn run(args: &Args) -> Outcome {
     }
     for (_, cue) in run.cues.iter().rev() {
         terminal::say(format!(
-            "`{}` was not sent: the run ended before {}.",
+            "`{}` was not sent: the run ended by {}.",
             safe(&cue.name),
             cue.after
         ));

@@ -24,7 +24,7 @@ pub(crate) struct Args {
     no_persist: bool,
     /// Use this save [default: .holoscript/<file name>.loro beside the world, except with --at or --seed]
     #[arg(long, value_name = "FILE")]
-    state: Option<PathBuf>,
+    pub(crate) state: Option<PathBuf>,
 }
 
 impl Args {

@@ -4,74 +4,16 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 use holoscript::live_weather::{LiveWeather, Refresh, Service};
-use holoscript::saves::{self, Recorder};
+use holoscript::saves::Recorder;
 
 use holoscript::store::{Save, SaveFile};
-use holoscript::{Checked, Clock, Diagnostic, Disk, Engine, Options, Scene, World};
+use holoscript::{Clock, Disk, Engine, Options, Scene, World};
 use miette::miette;
 
+use crate::load::{accept, check, load, saved_clock};
 use crate::saving::{self, Saving};
 use crate::terminal::{self, counted, safe, safe_path};
 use crate::{Status, draw, files};
-
-/// The warnings that are drawn before a world starts. `check` draws them all.
-const WARNINGS_SHOWN: usize = 3;
-
-fn check(engine: &Engine, path: &Path, disk: &Disk) -> miette::Result<Checked> {
-    if files::is_standard_input(path) {
-        return Ok(engine.check(files::label(path), files::read(path)?, disk));
-    }
-    disk.check(engine, path).map_err(|cause| files::cannot_read(path, &cause))
-}
-
-/// Shows a world's errors, or else its first warnings, and gives its scene if it can run.
-fn accept(checked: Checked) -> Result<Scene, Diagnostic> {
-    let Checked { scene, diagnostics, .. } = checked;
-    let (errors, warnings): (Vec<_>, Vec<_>) =
-        diagnostics.into_iter().partition(Diagnostic::is_error);
-    let path = safe_path(scene.sources.root().path());
-    draw::show(
-        &scene.sources,
-        if errors.is_empty() { &warnings[..warnings.len().min(WARNINGS_SHOWN)] } else { &errors },
-    );
-    if let Some(first) = errors.first() {
-        terminal::say(format!("{path} has {}.", counted(errors.len(), "error")));
-        let file = scene.sources.file_of(first.span);
-        let message = format!(
-            "{}:{}: {}",
-            safe_path(file.path()),
-            file.position(first.span.start).line,
-            first.message
-        );
-        return Err(Diagnostic { message, ..first.clone() });
-    }
-    if warnings.len() > WARNINGS_SHOWN {
-        terminal::say(format!("`holoscript check {path}` shows all {} warnings.", warnings.len()));
-    }
-    Ok(scene)
-}
-
-/// Reads and checks a world. `None` if it has errors, which have been shown.
-pub(crate) fn load(engine: &Engine, path: &Path, disk: &Disk) -> miette::Result<Option<Scene>> {
-    Ok(accept(check(engine, path, disk)?).ok())
-}
-
-/// The clock at which a save left a scene. Says so if the sky has to start over.
-pub(crate) fn saved_clock(
-    scene: &Scene,
-    seed: Option<u64>,
-    save: &Save,
-    path: &Path,
-) -> Option<Clock> {
-    let clock = saves::clock(scene, seed, save);
-    if clock.is_none() && save.clocks().next().is_some() {
-        terminal::say(format!(
-            "The sky starts over: a `@weather`, or its `seed`, `start_time` or `initial_weather`, has changed since {} was saved.",
-            safe_path(path)
-        ));
-    }
-    clock
-}
 
 /// The flags of every command that simulates.
 #[derive(clap::Args)]
@@ -99,6 +41,11 @@ pub(crate) struct Args {
 }
 
 impl Args {
+    /// The files that the flags name.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &Path> {
+        [&self.file].into_iter().chain(&self.saving.state).map(PathBuf::as_path)
+    }
+
     fn options(&self, scene: &Scene, start: Clock) -> miette::Result<Options> {
         let skip = self.skip.iter().map(|written| {
             let found = scene.registry.look_up(written.trim());

@@ -6,15 +6,16 @@ use holoscript::glam::DVec3;
 use holoscript::saves::Recorder;
 use holoscript::scene::Setting;
 use holoscript::store::SaveFile;
-use holoscript::traits::weather::{self, Weather, WeatherHub};
+use holoscript::traits::weather::{self, Weather};
 use holoscript::weather::{Sky, Strike};
 use holoscript::{Clock, Disk, NodeId, Options, Scene, World};
 use miette::miette;
 use serde_json::json;
 
+use crate::load::{load, saved_clock};
 use crate::report::{self, number, section, vector};
 use crate::terminal::{self, BOLD, safe};
-use crate::{Outcome, Status, saving, session, times};
+use crate::{Outcome, Status, saving, times};
 
 /// The traits that make the sky, the surfaces that its bolts end on, and those by which a save finds them.
 const KEPT: [&str; 7] =
@@ -51,7 +52,7 @@ pub(crate) struct Args {
 }
 
 /// Leaves in a scene only what the sky depends on, so that starting it runs no code and no solver.
-pub(crate) fn strip(scene: &mut Scene) {
+fn strip(scene: &mut Scene) {
     for node in &mut scene.nodes {
         node.behaviour = None;
         node.traits.retain(|used| KEPT.contains(&&*used.name));
@@ -60,13 +61,12 @@ pub(crate) fn strip(scene: &mut Scene) {
 
 pub(crate) fn run(args: &Args) -> Outcome {
     let engine = holoscript::engine();
-    let Some(mut scene) = session::load(&engine, &args.file, &Disk::default())? else {
+    let Some(mut scene) = load(&engine, &args.file, &Disk::default())? else {
         return Ok(Status::Failed);
     };
     let save = args.state.as_ref().map(|path| saving::read(&SaveFile::new(path))).transpose()?;
     let (save, seed) = (save.unwrap_or_default(), args.seed.map(i64::cast_unsigned));
-    let resumed =
-        args.state.as_ref().and_then(|path| session::saved_clock(&scene, seed, &save, path));
+    let resumed = args.state.as_ref().and_then(|path| saved_clock(&scene, seed, &save, path));
     strip(&mut scene);
     let options =
         Options { start: args.at.or(resumed).unwrap_or_default(), seed, ..Options::default() };
@@ -79,7 +79,7 @@ pub(crate) fn run(args: &Args) -> Outcome {
                 safe(path)
             )
         })?),
-        None => world.all::<WeatherHub>().next().map(|found| found.0),
+        None => weather::outermost_hub(&world),
     };
     let Some(node) = node.filter(|&node| world.scene().hub(node, "weather").is_some()) else {
         terminal::complain(miette!(

@@ -3,19 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use holoscript::runtime::run_test;
-use holoscript::{Disk, Engine, Options, Scene};
-use miette::IntoDiagnostic;
+use holoscript::{Disk, Engine, Options};
+
 use rayon::prelude::*;
-use similar::{ChangeTag, TextDiff};
 
 use crate::draw::Painter;
 use crate::terminal::{self, DIM, GREEN, RED, safe, safe_path};
-use crate::{Outcome, Status, files};
+use crate::{Outcome, Status, files, snapshot};
 
-/// The folder, beside a world, that holds its snapshot.
-const SNAPSHOTS: &str = "__snapshots__";
 /// The lines of a difference, and of a failed test's log, that are shown.
-const MOST_LINES: usize = 100;
+pub(crate) const MOST_LINES: usize = 100;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -30,84 +27,10 @@ pub(crate) struct Args {
     filter: Option<String>,
 }
 
-struct Case {
-    name: String,
+pub(crate) struct Case {
+    pub(crate) name: String,
     /// What went wrong, as drawn.
-    failure: Option<String>,
-}
-
-fn difference(stored: &str, now: &str) -> String {
-    let diff =
-        TextDiff::configure().timeout(std::time::Duration::from_secs(2)).diff_lines(stored, now);
-    let old: Vec<_> = stored.lines().collect();
-    let mut lines = Vec::new();
-    for group in diff.grouped_ops(2) {
-        // The nearest name above a change says which node it is in.
-        let above = &old[..group
-            .iter()
-            .find(|op| op.tag() != similar::DiffTag::Equal)
-            .map_or(0, |op| op.old_range().start)];
-        let name = above
-            .iter()
-            .rev()
-            .find_map(|line| line.trim().strip_prefix("\"name\": "))
-            .unwrap_or_default();
-        lines.push(format!(
-            "{DIM}@@ line {} {}{DIM:#}\n",
-            above.len() + 1,
-            safe(name.trim_end_matches(','))
-        ));
-        lines.extend(group.iter().flat_map(|op| diff.iter_changes(op)).map(|change| {
-            let line = safe(change.value().trim_end());
-            match change.tag() {
-                ChangeTag::Delete => format!("{RED}-{line}{RED:#}\n"),
-                ChangeTag::Insert => format!("{GREEN}+{line}{GREEN:#}\n"),
-                ChangeTag::Equal => format!(" {line}\n"),
-            }
-        }));
-        if lines.len() > MOST_LINES {
-            lines.truncate(MOST_LINES);
-            lines.push("and more\n".to_owned());
-            break;
-        }
-    }
-    lines.concat()
-}
-
-/// A missing snapshot fails, but for a world with `test` blocks in a folder that keeps no snapshots.
-fn snapshot(path: &Path, scene: &Scene, args: &Args) -> miette::Result<Option<Case>> {
-    let folder = path.with_file_name(SNAPSHOTS);
-    let file = folder.join(path.file_name().unwrap_or_default()).with_added_extension("json");
-    let mut now = Vec::new();
-    terminal::write_json(&mut now, scene).into_diagnostic()?;
-    let now = String::from_utf8(now).into_diagnostic()?;
-    let stored = match std::fs::read_to_string(&file) {
-        Ok(stored) => Some(stored.trim_start_matches('\u{feff}').replace("\r\n", "\n")),
-        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => None,
-        Err(cause) => return Err(files::cannot_read(&file, &cause)),
-    };
-    let (name, failure) = match stored {
-        Some(stored) if stored == now => ("snapshot", None),
-        _ if args.update => {
-            files::write(&file, now.as_bytes()).map(|()| ("snapshot written", None))?
-        }
-        Some(stored) => (
-            "snapshot",
-            Some(
-                difference(&stored, &now)
-                    + "If this is meant, `holoscript test --update` stores it.\n",
-            ),
-        ),
-        None if !scene.tests.is_empty() && !folder.exists() => return Ok(None),
-        None => (
-            "snapshot",
-            Some(format!(
-                "There is no {}. `holoscript test --update` writes it.\n",
-                safe_path(&file)
-            )),
-        ),
-    };
-    Ok(Some(Case { name: name.to_owned(), failure }))
+    pub(crate) failure: Option<String>,
 }
 
 fn test_file(path: &Path, engine: &Engine, args: &Args) -> miette::Result<Vec<Case>> {
@@ -126,8 +49,11 @@ fn test_file(path: &Path, engine: &Engine, args: &Args) -> miette::Result<Vec<Ca
     let is_wanted = |name: &str| {
         [name, &path.to_string_lossy()].iter().any(|text| text.to_lowercase().contains(&filter))
     };
-    let mut cases =
-        Vec::from_iter(if is_wanted("snapshot") { snapshot(path, scene, args)? } else { None });
+    let mut cases = Vec::from_iter(if is_wanted("snapshot") {
+        snapshot::compare(path, scene, args.update)?
+    } else {
+        None
+    });
     let tests: Vec<_> = scene.tests.iter().filter(|test| is_wanted(&test.routine.name)).collect();
     let outcomes: Vec<_> =
         tests.par_iter().map(|test| run_test(engine, scene, test, Options::default())).collect();
