@@ -72,8 +72,8 @@ fn the_window_follows_edits_outlives_a_broken_one_and_takes_clicks() {
     assert!(!shows(alarm));
 
     folder.write("world.holo", world("lime") + " object Flag { @colth }");
-    wait_for("the error", || shows(alarm));
-    assert!(shows(yellow) && !shows(green));
+    wait_for("the error over the old world", || shows(alarm) && shows(yellow));
+    assert!(!shows(green));
     assert!(folder.read("errors").contains("did you mean `@cloth`?"));
 
     xdotool("mousemove 420 250 click 1");

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use holoscript_scene::{NodeId, OrderedMap};
+use indexmap::Equivalent;
 use smol_str::SmolStr;
 
 use crate::Stage;
@@ -12,6 +13,16 @@ pub(crate) struct Names {
     rings: OnceCell<Rings>,
     /// Each node under its parent and its name, which no sibling shares.
     children: OnceCell<OrderedMap<(NodeId, SmolStr), NodeId>>,
+}
+
+/// Finds a `(NodeId, SmolStr)` without a copy of the name.
+#[derive(Hash)]
+struct Under<'a>(NodeId, &'a str);
+
+impl Equivalent<(NodeId, SmolStr)> for Under<'_> {
+    fn equivalent(&self, key: &(NodeId, SmolStr)) -> bool {
+        self.0 == key.0 && key.1 == self.1
+    }
 }
 
 /// For each world and name, a ring of the nodes that have it, in the order that they entered.
@@ -46,7 +57,7 @@ impl Rings {
     }
 
     fn head(&self, world: NodeId, name: &str) -> Option<(NodeId, u32)> {
-        self.heads.get(&(world, SmolStr::from(name))).copied()
+        self.heads.get(&Under(world, name)).copied()
     }
 
     fn members(&self, (first, count): (NodeId, u32)) -> impl Iterator<Item = NodeId> {
@@ -70,7 +81,7 @@ impl Stage {
             let all = self.nodes();
             all.filter_map(|(id, node)| Some(((node.parent?, node.name.clone()), id))).collect()
         });
-        children.get(&(parent, SmolStr::from(name))).copied()
+        children.get(&Under(parent, name)).copied()
     }
 
     /// The first node of a world with this name, or whose path ends in these names.

@@ -1,7 +1,7 @@
 //! The tick.
 
 use holoscript_scene::{Loads, NodeId, OrderedMap, Ranks, Scene};
-use holoscript_script::Machine;
+use holoscript_script::{Heap, Machine};
 use rayon::prelude::*;
 
 use crate::lifecycle::Change;
@@ -27,12 +27,12 @@ pub(crate) struct Simulation {
 }
 
 impl Simulation {
-    pub(crate) fn new(engine: &Engine, scene: Scene, options: Options) -> Self {
+    pub(crate) fn new(engine: &Engine, scene: Scene, options: Options, heap: &mut Heap) -> Self {
         Self {
             ranks: Ranks::new(&scene.registry),
             stage: Stage::new(scene, options),
             schedule: Schedule::default(),
-            scripts: Scripts::default(),
+            scripts: Scripts::new(heap),
 
             engine: engine.clone(),
             loads: OrderedMap::default(),

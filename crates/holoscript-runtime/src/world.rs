@@ -81,8 +81,9 @@ impl Deref for World {
 impl World {
     /// Attaches everything in a scene that `engine` has checked without errors.
     pub fn new(engine: &Engine, scene: Scene, options: Options) -> Self {
-        let simulation = Simulation::new(engine, scene, options);
-        let mut world = Self { simulation, machine: Machine::default() };
+        let mut machine = Machine::default();
+        let simulation = Simulation::new(engine, scene, options, &mut machine.heap);
+        let mut world = Self { simulation, machine };
         world.simulation.start(&mut world.machine);
         world
     }

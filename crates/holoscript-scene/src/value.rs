@@ -237,7 +237,12 @@ impl Map {
 
     /// Sets a key that has no place in the source.
     pub fn set(&mut self, key: &str, value: Value) {
-        self.insert(key.into(), Entry { key_span: value.span, value });
+        let (entries, entry) =
+            (Arc::make_mut(self.0.get_or_insert_default()), Entry { key_span: value.span, value });
+        match entries.get_mut(key) {
+            Some(known) => *known = entry,
+            None => _ = entries.insert(key.into(), entry),
+        }
     }
 
     /// Adds the entries of `over` at the end, in place of any with their keys.

@@ -91,7 +91,8 @@ pub(crate) enum Op {
     Load { to: Register, slot: u32 },
     Store { from: Register, slot: u32 },
 
-    Call { to: Register, callee: Register, arguments: Arguments },
+    /// It `is_named` if the callee was read straight from a slot or from [`Record::Locals`].
+    Call { is_named: bool, to: Register, callee: Register, arguments: Arguments },
     /// Calls the method of that number in [`Function::methods`].
     Invoke { to: Register, receiver: Register, arguments: Arguments, method: u32 },
     Return { from: Register },

@@ -40,6 +40,8 @@ pub enum Record {
     Config,
     /// The node's other properties. A key that is not there goes to [`Host::get`] or [`Host::set`].
     Properties,
+    /// The functions and variables that the code's own node or trait declares.
+    Locals,
 }
 
 /// For whom code runs. A closure keeps the context in which it was made.
@@ -50,7 +52,7 @@ pub struct Context {
     /// Whatever else the host needs to know, such as which trait the code belongs to.
     pub owner: u64,
     /// A map, or null, for each [`Record`] in order.
-    pub records: [Value; 3],
+    pub records: [Value; 4],
 }
 
 /// What a name from outside means.
@@ -89,6 +91,7 @@ pub trait Host {
 
     /// Reads a slot for all the contexts of a [`Machine::call_each`], of which this is one. Gives `None`
     /// unless the value is the same for them all wherever they move, and is not a list or a map.
+    /// A function must belong to none of them.
     fn load_shared(&mut self, _heap: &mut Heap, _context: &Context, _slot: u32) -> Option<Value> {
         None
     }
@@ -109,6 +112,11 @@ pub trait Host {
 
     /// `node[key]`, where the key is an interned string.
     fn get(&mut self, heap: &mut Heap, node: Node, key: Value) -> Result<Value>;
+
+    /// What [`Host::get`] would give, if that is at hand.
+    fn peek_member(&self, _heap: &Heap, _node: Node, _key: Value) -> Option<Value> {
+        None
+    }
 
     /// `node[key] = value`.
     fn set(&mut self, heap: &mut Heap, node: Node, key: Value, value: Value) -> Result<()>;

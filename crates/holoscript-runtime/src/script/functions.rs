@@ -155,7 +155,7 @@ fn emit(call: &mut Invocation) -> Result<Value> {
         .simulation
         .scripts
         .objects
-        .get(&call.context.owner)
+        .get(call.context.owner)
         .and_then(|own| own.schema.as_deref());
     let (source, audience) = match target {
         Some(target) => (node, Audience::Node(call.simulation.living(target)?)),

@@ -1,12 +1,15 @@
 //! The simulation as the interpreter's host.
 
 use holoscript_scene::NodeId;
-use holoscript_script::{Channel, Context, Failure, Heap, Host, Machine, Node, Result, Value};
+use holoscript_script::{
+    Channel, Context, Failure, Heap, Host, Machine, Node, Record, Result, Value,
+};
 
 use super::functions::{FUNCTIONS, Invocation};
 use super::link::Source;
 use super::members::Loan;
-use super::{Object, node_id};
+use super::node_id;
+use super::objects::Object;
 use crate::simulation::Simulation;
 
 impl Simulation {
@@ -19,24 +22,15 @@ impl Simulation {
         let Some(&Source::Declared { above, in_state, .. }) = self.source(slot) else {
             return Err(Failure::new("this cannot be assigned to"));
         };
-        let owner = self.declarer(context, above)?;
-        let object = match above {
-            Some(_) => self.object(heap, node_id(Node(owner))),
-            None => self
-                .scripts
-                .objects
-                .get(&owner)
-                .ok_or_else(|| Failure::new("this trait has been detached"))?,
-        };
+        let object = self.object(heap, self.declarer(context, above)?);
         Ok((object.holder(in_state), self.scripts.library.slots[slot as usize].key))
     }
 
-    /// The owner of what is declared so many levels above a context's node, or else in its trait.
+    /// The node so many levels above that of a context.
     #[inline]
-    fn declarer(&self, context: &Context, above: Option<usize>) -> Result<u64> {
-        let Some(above) = above else { return Ok(context.owner) };
+    fn declarer(&self, context: &Context, above: usize) -> Result<NodeId> {
         let node = self.living(context.node)?;
-        Ok(self.handle(self.stage.scene.ancestors(node).nth(above).unwrap_or(node)).0)
+        Ok(self.stage.scene.ancestors(node).nth(above).unwrap_or(node))
     }
 
     pub(super) fn parent(&self, node: NodeId) -> Value {
@@ -62,7 +56,7 @@ impl Host for Simulation {
         match *source {
             Source::Board { .. } => self.last_reading(node_id(context.node), slot),
             Source::Declared { above, in_state, .. } => {
-                let object = self.scripts.objects.get(&self.declarer(context, above).ok()?)?;
+                let object = self.existing_object(self.declarer(context, above).ok()?)?;
                 heap.entry(object.holder(in_state), entry.key)
             }
             Source::Clock => Some(self.seconds().into()),
@@ -75,7 +69,10 @@ impl Host for Simulation {
         let value = self.load(heap, context, slot).ok()?;
         match self.source(slot)? {
             Source::Board { .. } => self.last_reading(node_id(context.node), slot),
-            Source::Declared { above: None | Some(0), .. } => None,
+            Source::Declared { above: 0, .. } => None,
+            &Source::Declared { above, .. } if let Some(owner) = heap.owner_of(value) => {
+                (owner == self.handle(self.declarer(context, above).ok()?).0).then_some(value)
+            }
             _ => (heap.list(value).is_none() && heap.entries(value).is_none()).then_some(value),
         }
     }
@@ -123,6 +120,14 @@ impl Host for Simulation {
         self.member(heap, self.living(node)?, key)
     }
 
+    fn peek_member(&self, heap: &Heap, node: Node, key: Value) -> Option<Value> {
+        let own = self.existing_object(self.living(node).ok()?)?;
+        if key == self.scripts.state_key {
+            return Some(own.record(Record::State));
+        }
+        heap.entry(own.record(Record::Properties), key)
+    }
+
     fn set(&mut self, heap: &mut Heap, node: Node, key: Value, value: Value) -> Result<()> {
         self.set_member(heap, self.living(node)?, key, value)
     }
@@ -160,7 +165,7 @@ impl Host for Simulation {
     /// Each node, and each trait on it, has its own stream, so a new use never shifts another's.
     fn random(&mut self, context: &Context) -> f64 {
         let (node, stage) = (node_id(context.node), &self.stage);
-        let Some(Object { random, schema, .. }) = self.scripts.objects.get_mut(&context.owner)
+        let Some(Object { random, schema, .. }) = self.scripts.objects.get_mut(context.owner)
         else {
             return stage.roll(node, "Math.random").unit(stage.ticks);
         };
@@ -176,9 +181,11 @@ impl Host for Simulation {
     }
 
     fn trace(&self, visit: &mut dyn FnMut(Value)) {
-        let objects = self.scripts.objects.values();
-        let kept =
-            objects.flat_map(|object| object.context.records.into_iter().chain([object.locals]));
+        let kept = self
+            .scripts
+            .objects
+            .iter()
+            .flat_map(|object| object.context.records.into_iter().chain(object.last_drawn));
         let loans = self.scripts.loans.iter().flat_map(|(loan, &value)| match *loan {
             Loan::Property(_, key) => [key, value],
             Loan::Field(..) => [value; 2],

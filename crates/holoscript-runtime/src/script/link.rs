@@ -21,9 +21,9 @@ pub(super) enum Source {
     Clock,
     Parent,
     /// A function or a variable, or a key of `state`. `above` counts the levels up from the code's node
-    /// to the one that declares it, and is `None` for the code's own trait.
+    /// to the one that declares it.
     Declared {
-        above: Option<usize>,
+        above: usize,
         in_state: bool,
         name: SmolStr,
     },
@@ -88,17 +88,23 @@ impl Place<'_> {
         let nodes = self.scene.ancestors(self.node).enumerate();
         let nodes = nodes
             .filter_map(|(above, id)| Some((Some(above), self.scene.node(id).behaviour.as_ref()?)));
-        let (above, declared, name) =
+        let (above, declared, kept) =
             own.into_iter().chain(nodes).find_map(|(above, behaviour)| {
-                let name = behaviour.own_name(self.file, name);
-                Some((above, behaviour.declares(&name)?, name))
+                let kept = behaviour.own_name(self.file, name);
+                Some((above, behaviour.declares(&kept)?, kept))
             })?;
-        let in_state = matches!(declared, Declared::State(_));
+        let (in_state, is_as_written) = (matches!(declared, Declared::State(_)), kept == name);
         Some(match (above, self.schema) {
-            (None, _) | (Some(0), None) if in_state => {
-                Meaning::Direct(Binding::Field(Record::State))
+            (None, _) | (Some(0), None) if is_as_written => {
+                Meaning::Direct(Binding::Field(if in_state {
+                    Record::State
+                } else {
+                    Record::Locals
+                }))
             }
-            _ => Meaning::Slot(Source::Declared { above, in_state, name }),
+            _ => {
+                Meaning::Slot(Source::Declared { above: above.unwrap_or(0), in_state, name: kept })
+            }
         })
     }
 

@@ -35,10 +35,10 @@ pub(super) fn is_built_in(name: &str) -> bool {
 }
 
 /// Whether the renderer reads a property, with this value or another.
-fn is_drawn(name: &str, value: &scene::Value) -> bool {
+fn is_drawn(name: &str, value: impl FnOnce() -> scene::Value) -> bool {
     NODE_KEYS.iter().any(|key| key.0 == name)
         || DRAWN.contains(&name)
-        || scene::Look::default().set(name, value)
+        || scene::Look::default().set(name, &value())
 }
 
 fn name_of(heap: &Heap, key: Value) -> Result<SmolStr> {
@@ -117,8 +117,7 @@ impl Simulation {
     }
 
     pub(super) fn member(&mut self, heap: &mut Heap, node: NodeId, key: Value) -> Result<Value> {
-        let name = name_of(heap, key)?;
-        if let Some(channel) = self.channel(node, &name) {
+        if let Some(channel) = self.channel(node, heap.text(key).unwrap_or_default()) {
             return Ok(heap.new_vector(
                 self.vector(node, channel).to_array(),
                 Some((self.handle(node), channel)),
@@ -132,6 +131,7 @@ impl Simulation {
         {
             return Ok(value);
         }
+        let name = name_of(heap, key)?;
         if let Some(data) = self.native_property(node, &name) {
             return Ok(import(heap, &data));
         }
@@ -161,7 +161,7 @@ impl Simulation {
             return Ok(method_named(&name).unwrap_or_default());
         };
         let value = import(heap, &data);
-        if !is_drawn(&name, &data) {
+        if !is_drawn(&name, || data.clone()) {
             let properties = self.object(heap, node).record(Record::Properties);
             heap.insert(properties, key, value)?;
         } else if matches!(data.data, Data::List(_) | Data::Map(_)) {
@@ -180,8 +180,9 @@ impl Simulation {
     ) -> Option<Value> {
         if self.stage.scene.node(node).behaviour.is_some() {
             let own = self.object(heap, node);
-            if let Some(found) =
-                heap.entry(own.locals, key).or_else(|| heap.entry(own.record(Record::State), key))
+            if let Some(found) = heap
+                .entry(own.record(Record::Locals), key)
+                .or_else(|| heap.entry(own.record(Record::State), key))
             {
                 return Some(found);
             }
@@ -190,7 +191,10 @@ impl Simulation {
         let defines = |id: &NodeId| {
             scene.node(*id).behaviour.iter().any(|own| own.functions.contains_key(name))
         };
-        heap.entry(self.existing_object(scene.ancestors(node).find(defines)?)?.locals, key)
+        heap.entry(
+            self.existing_object(scene.ancestors(node).find(defines)?)?.record(Record::Locals),
+            key,
+        )
     }
 
     /// What a node has without a key of that name: a block, a trait's keys, or a default.
@@ -219,53 +223,63 @@ impl Simulation {
         key: Value,
         value: Value,
     ) -> Result<()> {
-        let name = name_of(heap, key)?;
-        if let Some(channel) = self.channel(node, &name) {
+        if let Some(channel) = self.channel(node, heap.text(key).unwrap_or_default()) {
+            let name = channel.name();
             let vector = match (channel, heap.number(value)) {
-                (Channel::Scale, Some(_)) => DVec3::splat(heap.finite(value, &name)?),
-                (Channel::Rotation, Some(_)) => DVec3::Y * heap.finite(value, &name)?,
-                _ => heap.vector(value, self.vector(node, channel).to_array(), &name)?.into(),
+                (Channel::Scale, Some(_)) => DVec3::splat(heap.finite(value, name)?),
+                (Channel::Rotation, Some(_)) => DVec3::Y * heap.finite(value, name)?,
+                _ => heap.vector(value, self.vector(node, channel).to_array(), name)?.into(),
             };
             return self.change_vector(node, channel, |old| *old = vector);
         }
+        if self.existing_object(node).is_some_and(|own| own.last_drawn == [key, value]) {
+            return Ok(());
+        }
+        let name = name_of(heap, key)?;
         if self.native_property(node, &name).is_some() {
             let data = self.export_paying(heap, value)?;
             let refusal = || Err(Failure::new(format!("`{name}` can only be read")));
             return self.set_native_property(node, &name, &data).unwrap_or_else(refusal);
         }
         // Only the kind of value bears on whether it is drawn, so a list or a map is not copied to ask.
-        let sample = match heap.text(value).filter(|text| text.len() < 256) {
+        let sample = || match heap.text(value).filter(|text| text.len() < 256) {
             Some(text) => text.into(),
             None if value.is_plain() => self.export(heap, value),
             None => Data::Map(Map::default()).into(),
         };
-        let has_property = self.stage.scene.node(node).properties.entry(&name).is_some();
+        let is_drawn = is_drawn(&name, sample);
+
         let own = self.object(heap, node);
         let (state, locals, properties) =
-            (own.record(Record::State), own.locals, own.record(Record::Properties));
+            (own.record(Record::State), own.record(Record::Locals), own.record(Record::Properties));
         let declarer = [locals, state].into_iter().find(|&map| heap.entry(map, key).is_some());
-        match declarer.filter(|_| !has_property && !is_built_in(&name)) {
+        let has_property = || self.stage.scene.node(node).properties.entry(&name).is_some();
+        match declarer.filter(|_| !has_property() && !is_built_in(&name)) {
             Some(map) => heap.insert(map, key, value),
             None if name == "state" => replace_entries(heap, state, value),
             None if matches!(&*name, "parent" | "transform" | "exists") => {
                 Err(Failure::new(format!("`{name}` can only be read")))
             }
-            None if is_drawn(&name, &sample) => {
+            None if is_drawn => {
                 self.scripts.loans.swap_remove(&Loan::Property(node, key));
                 heap.remove(properties, key);
-                self.set_drawn(heap, node, &name, value)
+                self.set_drawn(heap, node, key, value)
             }
             None => heap.insert(properties, key, value),
         }
     }
 
-    fn set_drawn(&mut self, heap: &Heap, node: NodeId, name: &str, value: Value) -> Result<()> {
-        let data = self.export_paying(heap, value)?;
+    fn set_drawn(&mut self, heap: &Heap, node: NodeId, key: Value, value: Value) -> Result<()> {
+        let (name, data) = (heap.text(key).unwrap_or_default(), self.export_paying(heap, value)?);
         if weight(&data) > MAX_DRAWN_BYTES {
             return Err(Failure::limit(format!(
                 "`{name}` would take over {} KB",
                 MAX_DRAWN_BYTES >> 10
             )));
+        }
+        if let Some(own) = self.scripts.objects.get_mut(self.handle(node).0) {
+            let can_change = matches!(data.data, Data::List(_) | Data::Map(_));
+            own.last_drawn = if can_change { [Value::NULL; 2] } else { [key, value] };
         }
         let own = &mut self.stage.scene.nodes[node.index()];
         own.look.set(name, &data);
@@ -286,9 +300,7 @@ impl Simulation {
         let (Loan::Property(node, _) | Loan::Field(node, _)) = loan;
         heap.refuel();
         let outcome = match loan {
-            Loan::Property(_, key) => {
-                self.set_drawn(heap, node, heap.text(key).unwrap_or_default(), value)
-            }
+            Loan::Property(_, key) => self.set_drawn(heap, node, key, value),
             Loan::Field(_, slot) => self.write_board(heap, node, slot, value),
         };
         if let Err(failure) = outcome {

@@ -7,6 +7,7 @@ mod functions;
 mod host;
 mod link;
 mod members;
+mod objects;
 mod spawn;
 
 use std::sync::Arc;
@@ -18,11 +19,11 @@ use holoscript_scene::{
 use holoscript_script::run_codes::UNDEFINED_NAME;
 use holoscript_script::{Compiled, Context, Failure, Heap, Machine, Node, Record, Result, Value};
 use holoscript_syntax::Diagnostic;
-use holoscript_weather::Roll;
 
 pub(crate) use self::convert::{import_event, length_of_time};
 use self::link::Library;
 use self::members::Loan;
+use self::objects::{Object, Objects};
 use crate::plan::Call;
 use crate::schedule::{Actor, Slot, SlotId};
 use crate::simulation::Simulation;
@@ -56,23 +57,12 @@ struct Handler {
     code: Option<Compiled>,
 }
 
-/// What code keeps for a node, or for a trait on one. A node has none until code needs it.
-struct Object {
-    context: Context,
-    schema: Option<Arc<TraitSchema>>,
-    /// A map of its `let`s, its `const`s and its functions, or null if it has none.
-    locals: Value,
-    /// The stream of `Math.random`, and the draws taken from it.
-    random: Option<(Roll, u64)>,
-    /// Its timers up to this number do not fire.
-    cancelled_timers: u64,
-}
-
 #[derive(Default)]
 pub(crate) struct Scripts {
     library: Library,
-    /// By [`Context::owner`].
-    objects: OrderedMap<u64, Object>,
+    objects: Objects,
+    /// `"state"`.
+    state_key: Value,
     traits_attached: u64,
     /// Lists and maps that code has read out of the scene's data, and may be changing.
     loans: OrderedMap<Loan, Value>,
@@ -83,17 +73,21 @@ pub(crate) struct Scripts {
 }
 
 impl Scripts {
+    pub(crate) fn new(heap: &mut Heap) -> Self {
+        Self { state_key: heap.constant("state"), ..Self::default() }
+    }
+
     /// Whether an owner's timer of this number should still fire.
     pub(crate) fn keeps_timer(&self, owner: u64, number: u64) -> bool {
-        self.objects.get(&owner).is_some_and(|object| number > object.cancelled_timers)
+        self.objects.get(owner).is_some_and(|object| number > object.cancelled_timers)
     }
 
     pub(crate) fn cancel_timers(&mut self, owner: u64, last: u64) {
-        self.objects.entry(owner).and_modify(|object| object.cancelled_timers = last);
+        self.objects.get_mut(owner).into_iter().for_each(|object| object.cancelled_timers = last);
     }
 
     pub(crate) fn forget(&mut self, owner: u64) {
-        self.objects.swap_remove(&owner);
+        self.objects.remove(owner);
     }
 }
 
@@ -124,15 +118,20 @@ impl Simulation {
         let behaviour = self.stage.scene.node(node).behaviour.as_ref();
         if let Some(behaviour) = behaviour.filter(|own| !own.functions.is_empty()).cloned() {
             let context = self.object(&mut machine.heap, node).context;
-            self.define_functions(machine, &behaviour, context);
+            self.define_functions(machine, &behaviour, context, None);
         }
     }
 
-    fn define_functions(&mut self, machine: &mut Machine, behaviour: &Behaviour, context: Context) {
-        let Object { locals, schema, .. } = &self.scripts.objects[&context.owner];
-        let (locals, schema, node) = (*locals, schema.clone(), node_id(context.node));
+    fn define_functions(
+        &mut self,
+        machine: &mut Machine,
+        behaviour: &Behaviour,
+        context: Context,
+        schema: Option<&TraitSchema>,
+    ) {
+        let (locals, node) = (context.records[Record::Locals as usize], node_id(context.node));
         for (name, routine) in &behaviour.functions {
-            let code = self.compile(machine, routine, node, schema.as_deref());
+            let code = self.compile(machine, routine, node, schema);
             let (key, function) =
                 (machine.heap.symbol(name), machine.heap.new_function(code, context));
             if let Err(failure) = machine.heap.insert(locals, key, function) {
@@ -141,13 +140,14 @@ impl Simulation {
         }
     }
 
+    #[inline]
     fn existing_object(&self, node: NodeId) -> Option<&Object> {
-        self.scripts.objects.get(&self.handle(node).0)
+        self.scripts.objects.get(self.handle(node).0)
     }
 
     fn object(&mut self, heap: &mut Heap, node: NodeId) -> &Object {
         let (handle, behaviour) = (self.handle(node), &self.stage.scene.node(node).behaviour);
-        self.scripts.objects.entry(handle.0).or_insert_with(|| {
+        self.scripts.objects.get_or_add(handle.0, || {
             let context = Context { node: handle, owner: handle.0, ..Context::default() };
             let mut object = Object::new(heap, behaviour.as_deref(), context);
             object.context.records[Record::Properties as usize] = heap.new_map(0);
@@ -211,8 +211,10 @@ impl Simulation {
             self.open_blackboard(node, &schema);
             let object = Object::new(&mut machine.heap, Some(&behaviour), context);
             context = object.context;
-            self.scripts.objects.insert(context.owner, Object { schema: Some(schema), ..object });
-            self.define_functions(machine, &behaviour, context);
+            self.scripts
+                .objects
+                .get_or_add(context.owner, || Object { schema: Some(schema), ..object });
+            self.define_functions(machine, &behaviour, context, used.schema.as_deref());
             self.run_set_up(machine, &behaviour, context, used.schema.as_deref());
         }
         let (mut handlers, mut calls, mut events) = (Vec::new(), Vec::new(), Vec::new());
@@ -223,7 +225,8 @@ impl Simulation {
             handlers.push(Handler { written, code: Some(code) });
             match &*routine.name {
                 lifecycle::UPDATE => {
-                    let leaf_of = leaf_of.filter(|_| machine.is_self_contained(code));
+                    let leaf_of =
+                        leaf_of.filter(|_| machine.is_self_contained(self, code, &context));
                     calls.push(Some(Call { handler, code, context, leaf_of }));
                 }
                 lifecycle::ATTACH | lifecycle::DETACH => {}
@@ -332,15 +335,16 @@ impl Simulation {
     pub(crate) fn script_data(&self, heap: &Heap, node: NodeId) -> impl Iterator<Item = Map> {
         let traits = self.schedule.of_node(node).filter_map(|(_, slot)| match &slot.actor {
             Actor::Script(script) if script.schema.is_some() => {
-                self.scripts.objects.get(&script.context.owner)
+                self.scripts.objects.get(script.context.owner)
             }
             _ => None,
         });
-        let own =
-            self.existing_object(node).map(|own| [own.locals, own.record(Record::Properties)]);
-        let maps = own
-            .into_iter()
-            .chain(traits.map(|object| [object.locals, object.record(Record::State)]));
+        let own = self
+            .existing_object(node)
+            .map(|own| [own.record(Record::Locals), own.record(Record::Properties)]);
+        let maps = own.into_iter().chain(
+            traits.map(|object| [object.record(Record::Locals), object.record(Record::State)]),
+        );
         maps.flatten().map(|map| self.export_map(heap, map))
     }
 }
@@ -357,25 +361,5 @@ impl Script {
         let own = (first..).zip(&self.handlers[first..]);
         own.take_while(|(_, handler)| name(handler) == event)
             .find_map(|(index, handler)| Some((index, handler.code?)))
-    }
-}
-
-impl Object {
-    fn new(heap: &mut Heap, behaviour: Option<&Behaviour>, mut context: Context) -> Self {
-        let none = Behaviour::default();
-        let Behaviour { state, variables, functions, .. } = behaviour.unwrap_or(&none);
-        context.records[Record::State as usize] = convert::import_map(heap, state);
-        let has_locals = !variables.is_empty() || !functions.is_empty();
-        let locals = if has_locals { convert::import_map(heap, variables) } else { Value::NULL };
-        Self { context, schema: None, locals, random: None, cancelled_timers: 0 }
-    }
-
-    /// The map that its `state` is in, or else its variables and functions.
-    fn holder(&self, in_state: bool) -> Value {
-        if in_state { self.record(Record::State) } else { self.locals }
-    }
-
-    fn record(&self, record: Record) -> Value {
-        self.context.records[record as usize]
     }
 }

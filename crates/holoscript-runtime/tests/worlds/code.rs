@@ -100,3 +100,13 @@ fn every_documented_name_is_defined() {
         run(&source, 0);
     }
 }
+
+#[test]
+fn a_colour_that_is_set_again_after_another_shows_again() {
+    let source = "object A { on_attach { this.color = 'red'; this.material = { color: 'blue' }; this.color = 'red' } }";
+    let world = run(source, 0);
+    assert_eq!(
+        world.scene().node(world.find("A").unwrap()).look.color.unwrap().0,
+        [255, 0, 0, 255]
+    );
+}

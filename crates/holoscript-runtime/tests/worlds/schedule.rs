@@ -136,3 +136,38 @@ fn a_listener_that_comes_or_goes_hears_just_while_it_is_there() {
         } }";
     assert_eq!(log(&run(source, 4)), "A; A; B; B");
 }
+
+#[test]
+fn handlers_that_call_functions_end_as_they_would_one_by_one() {
+    let source = |extra: &str| {
+        format!(
+            "const RATE = 3
+            function wave(t, shift) {{ if (t > 0.5) return -t; return Math.sin(t * RATE + (shift ?? 1)) }}
+            function nothing() {{}}
+            function count() {{ calls += 1 }}
+            state {{ calls: 0, wind: 1 }}
+            let hook = wave
+            on_update {{ wind += 0.1; if (clock > 0.2) hook = find('Odd').bob }}
+            template A {{
+              state {{ t: 0, sum: 0 }}
+              let gain = 2
+              function bob(by) {{ t += by; gain *= 1.01; this.position.y = gust(t) * gain; return t }}
+              on_update(dt) {{ sum += bob(this.position.x * dt) > 0.3 ? bob(dt) : nothing() + wave(t, 2); {extra} }}
+            }}
+            template B using A {{ function bob(by) {{ log(this.name) }} }}
+            template C {{ state {{ sum: 0 }} on_update {{ sum += hook(0.1); {extra} }} }}
+            template D {{ on_update {{ count(); this.position.x = calls; {extra} }} }}
+            zone Z {{
+              function gust(t) {{ return wave(t) * wind }}
+              object Odd using A {{}}
+              on_attach {{
+                for i in 0..90 {{ spawn(i % 40 == 39 ? 'B' : 'A', {{ position: [i / 20, 0, 0] }}) }}
+                for i in 0..20 {{ spawn(i < 10 ? 'C' : 'D') }}
+                setTimeout(() => find('A#5').bob = by => 7, 100)
+              }}
+            }}"
+        )
+    };
+    let (together, singly) = (run(&source(""), 30), run(&source("while (false) {}"), 30));
+    assert_eq!((together.digest(), log(&together)), (singly.digest(), log(&singly)));
+}

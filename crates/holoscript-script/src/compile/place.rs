@@ -285,7 +285,8 @@ impl Compiler<'_> {
             self.emit(op, spans[1]);
             return;
         }
-        let method = self.holder(callee, spans[0]);
+        let is_declared = matches!(callee, Place::Field(Record::Locals, _));
+        let method = if is_declared { None } else { self.holder(callee, spans[0]) };
         let first = method.map_or(callee, |(receiver, _)| Place::Register(receiver));
         let first = self.read_to_base(first, base, spans[0]);
         let mut arguments = Arguments::Count(list.len() as u16);
@@ -298,7 +299,10 @@ impl Compiler<'_> {
         }
         match method {
             Some((_, key)) => self.invoke(to, first, key, arguments, spans[1]),
-            None => drop(self.emit(Op::Call { to, callee: first, arguments }, spans[1])),
+            None => {
+                let is_named = is_declared || matches!(callee, Place::Slot(_));
+                self.emit(Op::Call { is_named, to, callee: first, arguments }, spans[1]);
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 
-use super::plan::{Condition, Formula, Plan, Source, Step, Variable};
+use super::plan::{Condition, Formula, Plan, Site, Source, Step, Variable};
 use super::records::Rows;
 use super::vector;
 use super::{Column, LANES, Mask, lanes};
@@ -36,18 +36,17 @@ impl Batch {
     pub(crate) fn prepare(
         &mut self,
         plan: &Plan,
-        heap: &mut Heap,
-        host: &mut dyn Host,
-        context: &Context,
+        site: &mut Site,
         arguments: &[Value],
     ) -> Option<()> {
+        plan.holds(site).then_some(())?;
         let columns = self.columns.len().max(plan.sources.len() + plan.steps.len());
         self.columns.resize(columns, [Value::NULL; LANES]);
-        for (source, column) in plan.sources.iter().zip(&mut self.columns) {
+        for (variable, (source, column)) in plan.sources.iter().zip(&mut self.columns).enumerate() {
             column.fill(match *source {
                 Source::Argument(index) => arguments.get(index).copied().unwrap_or_default(),
                 Source::Constant(value) => value,
-                Source::Slot(slot) => host.load_shared(heap, context, slot)?,
+                Source::Slot(..) | Source::OuterField(..) => plan.value(variable, site)?,
                 Source::Nothing | Source::Field(..) | Source::Axis(..) => continue,
             });
         }
@@ -72,11 +71,12 @@ impl Batch {
             masks.clear();
             masks.resize(count, 0);
         }
-        let mut records = [None, None, None];
+        let mut records = [None, None, None, None];
         for (rows, fields) in records.iter_mut().zip(&plan.records) {
             rows.insert(Rows::EMPTY).fill(heap, contexts, fields.record);
         }
         let mut alive = all & !self.gather(plan, &records, host, contexts);
+        alive &= !self.other_callees(plan, heap, contexts, alive);
         let mut active = alive;
         for (index, step) in plan.steps.iter().enumerate() {
             active |= self.waiting[index];
@@ -121,6 +121,22 @@ impl Batch {
             }
         }
         lacking
+    }
+
+    /// The lanes in which a function of the node's own is not the one that the plan took in.
+    fn other_callees(&self, plan: &Plan, heap: &Heap, contexts: &[Context], alive: Mask) -> Mask {
+        let own = plan
+            .callees
+            .iter()
+            .filter(|callee| matches!(plan.sources[callee.0], Source::Field(..)));
+        own.fold(0, |others, &(variable, function)| {
+            lanes(alive).fold(others, |others, lane| {
+                let found = heap
+                    .closure(self.columns[variable][lane])
+                    .map(|found| (found.function, found.context.owner));
+                others | Mask::from(found != Some((function, contexts[lane].owner))) << lane
+            })
+        })
     }
 
     fn scatter(

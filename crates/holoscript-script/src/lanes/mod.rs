@@ -7,12 +7,13 @@
 
 mod batch;
 mod plan;
+mod planner;
 mod records;
 mod vector;
 mod wave;
 
 pub(crate) use self::batch::Batch;
-pub(crate) use self::plan::Plan;
+pub(crate) use self::plan::{Plan, Site};
 use crate::Value;
 
 /// The nodes in a batch.

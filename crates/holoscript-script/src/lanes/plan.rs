@@ -1,17 +1,14 @@
-//! Decides whether a function can run in lanes, and restates it for them.
+//! A function, with those that it calls, as steps over columns.
 
 use std::cell::Cell;
 
 use holoscript_syntax::ast::{BinaryOp, UnaryOp};
 
-use crate::bytecode::{Function, Op, Register, Test};
+use crate::bytecode::Test;
 use crate::number::Circular;
-use crate::{Channel, Record, Value};
+use crate::{Channel, Context, Heap, Host, Record, Value};
 
-/// Each instruction takes a column, and these still fit the processor's second cache.
-const MAX_OPS: usize = 256;
-
-/// An index into [`Plan::sources`]. The first ones are the function's registers.
+/// An index into [`Plan::sources`].
 pub(super) type Variable = usize;
 
 /// Where a variable gets its first value.
@@ -21,8 +18,11 @@ pub(super) enum Source {
     Nothing,
     Argument(usize),
     Constant(Value),
-    Slot(u32),
+    /// As it is for the node, or else for the function of an outer node that a variable holds.
+    Slot(Option<Variable>, u32),
     Field(Record, Value),
+    /// A field of the outer node whose function a variable holds.
+    OuterField(Variable, Record, Value),
     Axis(Channel, usize),
 }
 
@@ -71,123 +71,62 @@ pub(super) struct Fields {
     pub all: Vec<Field>,
 }
 
+#[derive(Default)]
 pub(crate) struct Plan {
     pub(super) sources: Vec<Source>,
-    /// One for each instruction.
     pub(super) steps: Vec<Step>,
+    /// The variables that are called, each with the function whose steps stand in the place of the call.
+    pub(super) callees: Vec<(Variable, u32)>,
     pub(super) records: Vec<Fields>,
     /// The axes whose values from before the call are used.
     pub(super) read_axes: Vec<Variable>,
 }
 
+/// Where a plan is to run.
+pub(crate) struct Site<'a> {
+    pub heap: &'a mut Heap,
+    pub host: &'a mut dyn Host,
+    pub context: &'a Context,
+}
+
 impl Plan {
-    pub(crate) fn of(function: &Function) -> Option<Self> {
-        if function.ops.len() + function.registers > MAX_OPS
-            || function.has_rest
-            || !function.guards.is_empty()
-        {
-            return None;
-        }
-        let source =
-            |at| if at < function.parameters { Source::Argument(at) } else { Source::Nothing };
-        let sources = (0..function.registers).map(source).collect();
-        let mut plan =
-            Self { sources, steps: Vec::new(), records: Vec::new(), read_axes: Vec::new() };
-        plan.steps = function
-            .ops
-            .iter()
-            .map(|op| plan.step(op, function.ops.len()))
-            .collect::<Option<_>>()?;
-        for record in [Record::State, Record::Config, Record::Properties] {
-            let all =
-                plan.sources.iter().enumerate().filter_map(|(variable, source)| match *source {
-                    Source::Field(of, key) if of == record => {
-                        Some(Field { variable, key, position: Cell::default() })
-                    }
-                    _ => None,
-                });
-            let fields = Fields { record, all: all.collect() };
-            plan.records.extend((!fields.all.is_empty()).then_some(fields));
-        }
-        Some(plan)
+    /// The context of the function that a variable holds, or with none, the site's.
+    fn context(&self, of: Option<Variable>, site: &mut Site) -> Option<Context> {
+        let Some(variable) = of else { return Some(*site.context) };
+        let function = self.value(variable, site)?;
+        site.heap.closure(function).map(|closure| closure.context)
     }
 
-    fn variable(&mut self, source: Source) -> Variable {
-        self.sources.iter().position(|known| *known == source).unwrap_or_else(|| {
-            self.sources.push(source);
-            self.sources.len() - 1
-        })
-    }
-
-    fn step(&mut self, op: &Op, end: usize) -> Option<Step> {
-        use BinaryOp::*;
-        let v = Variable::from;
-        let set = |to: Register, formula| Step::Set(to.into(), formula);
-        let binary = |op, to, a: Register, b| set(to, Formula::Binary(op, a.into(), b));
-        let mut input = |source| self.variable(source);
-        Some(match *op {
-            Op::Constant { to, value } => set(to, Formula::Copy(input(Source::Constant(value)))),
-            Op::Move { to, from } => set(to, Formula::Copy(v(from))),
-            Op::Add { to, a, b } => binary(Add, to, a, v(b)),
-            Op::Subtract { to, a, b } => binary(Subtract, to, a, v(b)),
-            Op::Multiply { to, a, b } => binary(Multiply, to, a, v(b)),
-            Op::Divide { to, a, b } => binary(Divide, to, a, v(b)),
-            Op::Remainder { to, a, b } => binary(Remainder, to, a, v(b)),
-            Op::AddConstant { to, a, b } => binary(Add, to, a, input(Source::Constant(b))),
-            Op::SubtractConstant { to, a, b } => {
-                binary(Subtract, to, a, input(Source::Constant(b)))
+    /// The first value of a slot or a field.
+    pub(super) fn value(&self, variable: Variable, site: &mut Site) -> Option<Value> {
+        let (of, record, key) = match self.sources[variable] {
+            Source::Slot(of, slot) => {
+                let context = self.context(of, site)?;
+                return site.host.load_shared(site.heap, &context, slot);
             }
-            Op::MultiplyConstant { to, a, b } => {
-                binary(Multiply, to, a, input(Source::Constant(b)))
-            }
-            Op::DivideConstant { to, a, b } => binary(Divide, to, a, input(Source::Constant(b))),
-            Op::RemainderConstant { to, a, b } => {
-                binary(Remainder, to, a, input(Source::Constant(b)))
-            }
-            Op::Binary { op: In | Instanceof | Range, .. } => return None,
-            Op::Binary { op, to, a, b } => binary(op, to, a, v(b)),
-            Op::Unary { op, to, a } => set(to, Formula::Unary(op, v(a))),
-            Op::Math1 { circular, measured, to, a, function } => {
-                set(to, Formula::Math1 { circular, measured, function, a: v(a) })
-            }
-            Op::Math2 { measured, to, a, b, function } => {
-                set(to, Formula::Math2(function, [v(a), v(b)], measured))
-            }
-            Op::Math3 { measured, to, first, function } => {
-                set(to, Formula::Math3(function, [0, 1, 2].map(|n| v(first) + n), measured))
-            }
-            Op::Jump { target } => Step::Jump(Condition::Always, target as usize),
-            Op::JumpIf { when, a, target } => {
-                Step::Jump(Condition::Truth(when, v(a)), target as usize)
-            }
-            Op::JumpIfNull { when, a, target } => {
-                Step::Jump(Condition::Null(when, v(a)), target as usize)
-            }
-            Op::Branch { test, a, b, target } => {
-                Step::Jump(Condition::Test(test, v(a), v(b)), target as usize)
-            }
-            Op::BranchConstant { test, a, b, target } => {
-                Step::Jump(Condition::Test(test, v(a), input(Source::Constant(b))), target as usize)
-            }
-            Op::Return { .. } | Op::ReturnNull => Step::Jump(Condition::Always, end),
-            Op::Load { to, slot } => set(to, Formula::Copy(input(Source::Slot(slot)))),
-            Op::GetField { record, to, key, .. } => {
-                set(to, Formula::Copy(input(Source::Field(record, key))))
-            }
-            // Nodes may share one config.
-            Op::SetField { record: Record::Config, .. } => return None,
-            Op::SetField { record, from, key, .. } => {
-                Step::Set(input(Source::Field(record, key)), Formula::Copy(v(from)))
-            }
-            Op::SetOwnAxis { channel, axis, from } => {
-                Step::Set(input(Source::Axis(channel, axis.into())), Formula::Finite(v(from)))
-            }
-            Op::GetOwnAxis { channel, axis, to } => {
-                let variable = input(Source::Axis(channel, axis.into()));
-                self.read_axes.extend((!self.read_axes.contains(&variable)).then_some(variable));
-                set(to, Formula::Copy(variable))
-            }
+            Source::Field(record, key) => (None, record, key),
+            Source::OuterField(of, record, key) => (Some(of), record, key),
             _ => return None,
-        })
+        };
+        let context = self.context(of, site)?;
+        let value = site.heap.entry(context.records[record as usize], key)?;
+        // Another node's function could see what a lane has yet to write.
+        site.heap.owner_of(value).is_none_or(|owner| owner == context.owner).then_some(value)
+    }
+
+    /// The function that a variable holds, unless it has captured any variables.
+    pub(super) fn callee(&self, variable: Variable, site: &mut Site) -> Option<u32> {
+        let function = self.value(variable, site)?;
+        site.heap
+            .closure(function)
+            .filter(|closure| closure.captures.is_empty())
+            .map(|closure| closure.function)
+    }
+
+    /// Whether the code calls the same functions here as where it was planned.
+    pub(crate) fn holds(&self, site: &mut Site) -> bool {
+        self.callees
+            .iter()
+            .all(|&(variable, function)| self.callee(variable, site) == Some(function))
     }
 }

@@ -1,18 +1,26 @@
 //! Calls of one handler for many nodes.
 
 use super::{Compiled, Machine};
-use crate::lanes::{LANES, Plan, lanes};
+use crate::lanes::{LANES, Plan, Site, lanes};
 use crate::{Context, Failure, Host, Value};
 
 /// Fewer calls than this are quicker one by one.
 const FEWEST: usize = 8;
 
 impl Machine {
-    /// Whether the code calls nothing, has no loop, and touches only its own node's records and
-    /// transform. [`Machine::call_each`] is then several times faster than a loop of calls.
-    pub fn is_self_contained(&self, code: Compiled) -> bool {
-        let function = &self.functions[code.0 as usize];
-        function.plan.get_or_init(|| Plan::of(function).map(Box::new)).is_some()
+    /// Whether the code, with the functions that it calls in this context, has no loop and touches only its
+    /// own node's records and transform. [`Machine::call_each`] is then several times faster than a loop of calls.
+    pub fn is_self_contained(
+        &mut self,
+        host: &mut dyn Host,
+        code: Compiled,
+        context: &Context,
+    ) -> bool {
+        let (functions, mut site) = (&self.functions, Site { heap: &mut self.heap, host, context });
+        let function = &functions[code.0 as usize];
+        let plan =
+            function.plan.get_or_init(|| Plan::of(function, functions, &mut site).map(Box::new));
+        plan.as_ref().is_some_and(|plan| plan.holds(&mut site))
     }
 
     /// Has the effect of [`Machine::call`] for each context in turn, and gives the failures with the
@@ -27,14 +35,15 @@ impl Machine {
     ) -> Vec<(usize, Failure)> {
         let fuel = self.heap.fuel.get();
         let (mut failures, mut is_prepared) = (Vec::new(), false);
-        let mut in_lanes = contexts.len() >= FEWEST && self.is_self_contained(code);
+        let mut in_lanes =
+            contexts.len() >= FEWEST && self.is_self_contained(host, code, &contexts[0]);
         for (index, chunk) in contexts.chunks(LANES).enumerate() {
             let mut left = u64::MAX >> (LANES - chunk.len());
             let plan = self.functions[code.0 as usize].plan.get().and_then(Option::as_deref);
             if let Some(plan) = plan.filter(|_| in_lanes && !self.heap.is_collection_due()) {
                 let Self { batch, heap, .. } = self;
-                in_lanes =
-                    is_prepared || batch.prepare(plan, heap, host, &chunk[0], arguments).is_some();
+                let site = &mut Site { heap, host, context: &chunk[0] };
+                in_lanes = is_prepared || batch.prepare(plan, site, arguments).is_some();
                 if in_lanes {
                     let all = std::mem::replace(&mut left, batch.run(plan, heap, host, chunk));
                     in_lanes = left != all;

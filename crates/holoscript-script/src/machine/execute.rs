@@ -1,70 +1,19 @@
-//! Runs one frame: all that the [`quick`] loop leaves undone.
+//! The general way of each instruction, for all that the [quick](super::quick) loop leaves undone.
 
 use holoscript_syntax::Span;
 use holoscript_syntax::ast::BinaryOp;
 
-use super::{Frame, Registers, quick};
-use crate::bytecode::{Address, Arguments, Function, Op, Register};
+use super::{Frame, Registers};
+use crate::bytecode::{Address, Function, Op, Register};
 use crate::heap::{Closure, symbols};
 use crate::operations::Realm;
 use crate::run_codes::ASSERTION_FAILED;
 use crate::value::Tag;
 use crate::{Failure, Record, Result, Value};
 
-/// Why the loop hands back to the machine.
-pub(super) enum Exit {
-    Return(Value),
-    /// `first` holds the function, or the receiver of the method.
-    Call {
-        to: Register,
-        first: Register,
-        arguments: Arguments,
-        method: Option<u32>,
-    },
-    Collect,
-}
-
-#[inline(always)]
-pub(super) fn execute(
-    functions: &[Function],
-    frame: &mut Frame,
-    registers: &mut Registers,
-    mut realm: Realm,
-) -> Result<Exit> {
-    let function = &functions[frame.function as usize];
-    loop {
-        let at = quick::run(
-            &function.ops,
-            frame.at as usize,
-            registers,
-            realm.heap,
-            realm.host,
-            &frame.context,
-        );
-        frame.at = at as Address + 1;
-        return Ok(match function.ops[at] {
-            Op::Call { to, callee, arguments } => {
-                Exit::Call { to, first: callee, arguments, method: None }
-            }
-            Op::Invoke { to, receiver, arguments, method } => {
-                Exit::Call { to, first: receiver, arguments, method: Some(method) }
-            }
-            Op::Return { from } => Exit::Return(registers[usize::from(from)]),
-            Op::ReturnNull => Exit::Return(Value::NULL),
-            ref op => {
-                step(functions, frame, op, registers, &mut realm)?;
-                if !realm.heap.is_collection_due() {
-                    continue;
-                }
-                Exit::Collect
-            }
-        });
-    }
-}
-
 /// Does one instruction in its general way, which costs a step.
 #[inline(never)]
-fn step(
+pub(super) fn step(
     functions: &[Function],
     frame: &mut Frame,
     op: &Op,

@@ -7,10 +7,11 @@ mod quick;
 use std::ops::Range;
 
 use holoscript_syntax::Span;
+use smallvec::SmallVec;
 
-use self::execute::{Exit, execute};
+use self::execute::step;
 use crate::builtins::{BUILTINS, Call, Native};
-use crate::bytecode::{Address, Arguments, Function, Method, Register};
+use crate::bytecode::{Address, Arguments, Function, Method, Op, Register};
 use crate::heap::Closure;
 use crate::lanes::Batch;
 use crate::limits::{MAX_DEPTH, MAX_STEPS};
@@ -53,6 +54,13 @@ struct Frame {
     result: Register,
     caller_top: usize,
     context: Context,
+}
+
+impl Frame {
+    #[inline(always)]
+    fn window(stack: &mut [Value], base: usize) -> &mut Registers {
+        &mut stack[base..].as_chunks_mut().0[0]
+    }
 }
 
 impl Default for Machine {
@@ -224,7 +232,7 @@ impl Machine {
             return Err(Failure::new(format!("{} is not a function", function.noun())));
         };
         self.heap.spend(4)?;
-        let arguments = self.stack[arguments].to_vec();
+        let arguments = SmallVec::<[Value; 4]>::from_slice(&self.stack[arguments]);
         host.call(self, context, function as u32, receiver, &arguments).map(Some)
     }
 
@@ -296,38 +304,38 @@ impl Machine {
     fn resume(&mut self, host: &mut dyn Host, below: usize) -> Result<Value> {
         loop {
             self.collect_if_due(host)?;
+            self.run_quickly(host, below);
             let index = self.frames.len() - 1;
             let frame = &mut self.frames[index];
-            let registers = &mut self.stack[frame.base..].as_chunks_mut().0[0];
-            let (base, realm) = (frame.base, Realm { heap: &mut self.heap, host });
-            let (to, result) = match execute(&self.functions, frame, registers, realm)? {
-                Exit::Collect => continue,
-                Exit::Return(value) => {
-                    let (to, top) = (frame.result, frame.caller_top);
-                    self.top = top;
+            let (function, base) = (&self.functions[frame.function as usize], frame.base);
+            let (to, first, arguments, method) = match function.ops[frame.at as usize - 1] {
+                Op::Call { to, callee, arguments, .. } => (to, callee, arguments, None),
+                Op::Invoke { to, receiver, arguments, method } => {
+                    (to, receiver, arguments, Some(function.methods[method as usize]))
+                }
+                ref op @ (Op::Return { .. } | Op::ReturnNull) => {
+                    self.top = frame.caller_top;
                     self.frames.truncate(index);
-                    if index == below {
-                        return Ok(value);
-                    }
-                    self.stack[self.frames[index - 1].base + usize::from(to)] = value;
+                    return Ok(match *op {
+                        Op::Return { from } => self.stack[base + usize::from(from)],
+                        _ => Value::NULL,
+                    });
+                }
+                ref op => {
+                    let (registers, realm) = (
+                        Frame::window(&mut self.stack, base),
+                        &mut Realm { heap: &mut self.heap, host },
+                    );
+                    step(&self.functions, frame, op, registers, realm)?;
                     continue;
                 }
-                Exit::Call { to, first, arguments, method } => {
-                    let (context, first) = (frame.context, base + usize::from(first));
-                    let method = method
-                        .map(|at| self.functions[frame.function as usize].methods[at as usize]);
-                    let (value, arguments) = (self.stack[first], self.lay_out(first, arguments)?);
-                    let result = match method.map(|m| self.method(host, value, m)).transpose()? {
-                        None => self.begin(host, value, Value::NULL, &context, arguments, to)?,
-                        Some(Err(member)) => {
-                            self.begin(host, member, value, &context, arguments, to)?
-                        }
-                        Some(Ok(native)) => {
-                            Some(self.native(host, native, value, &context, arguments)?)
-                        }
-                    };
-                    (to, result)
-                }
+            };
+            let (context, first) = (frame.context, base + usize::from(first));
+            let (value, arguments) = (self.stack[first], self.lay_out(first, arguments)?);
+            let result = match method.map(|method| self.method(host, value, method)).transpose()? {
+                None => self.begin(host, value, Value::NULL, &context, arguments, to)?,
+                Some(Err(member)) => self.begin(host, member, value, &context, arguments, to)?,
+                Some(Ok(native)) => Some(self.native(host, native, value, &context, arguments)?),
             };
             if let Some(result) = result {
                 self.stack[base + usize::from(to)] = result;
@@ -338,6 +346,7 @@ impl Machine {
     /// Pops frames until one catches the failure. Gives it back if none above `below` does.
     #[cold]
     fn unwind(&mut self, mut failure: Failure, below: usize) -> Result<()> {
+        let used = self.top;
         while let Some(frame) = self.frames[below..].last_mut() {
             let (function, at) =
                 (&self.functions[frame.function as usize], frame.at.saturating_sub(1));
@@ -361,13 +370,23 @@ impl Machine {
         }
         if !failure.is_catchable() {
             // Dead registers must not keep alive what used up the memory.
-            self.stack[self.top..].fill(Value::NULL);
+            self.stack[self.top..used.max(self.top)].fill(Value::NULL);
         }
         Err(failure)
     }
 }
 
 impl Heap {
+    /// The [`Context::owner`] that a function of the world's code runs for.
+    pub fn owner_of(&self, function: Value) -> Option<u64> {
+        self.closure(function).map(|closure| closure.context.owner)
+    }
+
+    #[inline]
+    pub(crate) fn closure(&self, function: Value) -> Option<&Closure> {
+        Some(&self.closures[function.index(Tag::Closure)?])
+    }
+
     /// Compiled code as a function that other code can call.
     pub fn new_function(&mut self, code: Compiled, context: Context) -> Value {
         self.new_closure(Closure { function: code.0, captures: Box::default(), context })

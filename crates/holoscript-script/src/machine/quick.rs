@@ -1,15 +1,67 @@
-//! The inner loop: the common cases of the common instructions. It neither allocates nor fails, which
+//! The inner loop: the common cases of the common instructions. It neither makes values nor fails, which
 //! leaves it so little to keep that all of it stays in the processor's registers.
 
-use super::Registers;
-use crate::bytecode::{Op, Test};
+use holoscript_syntax::ast::UnaryOp;
+
+use super::{Frame, Machine, Registers, WINDOW};
+use crate::bytecode::{Address, Arguments, Op, Register, Test};
 use crate::heap::{Entry, Table, symbols};
+use crate::limits::MAX_DEPTH;
 use crate::value::Tag;
 use crate::{Context, Heap, Host, Record, Value, number};
 
+impl Machine {
+    /// Runs the topmost frame, through plain calls and their returns, up to an instruction that it cannot
+    /// do. That is then the one before the frame's next. The frame at `lowest` does not return.
+    #[inline(never)]
+    pub(super) fn run_quickly(&mut self, host: &mut dyn Host, lowest: usize) {
+        let Self { heap, functions, stack, top, frames, outer_frames, .. } = self;
+        loop {
+            let index = frames.len() - 1;
+            let frame = &mut frames[index];
+            let (ops, base) = (&functions[frame.function as usize].ops, frame.base);
+            let registers = Frame::window(stack, base);
+            let at = run(ops, frame.at as usize, registers, heap, host, &frame.context);
+            frame.at = at as Address + 1;
+            let result = match ops[at] {
+                Op::Return { from } if index > lowest => registers[usize::from(from)],
+                Op::ReturnNull if index > lowest => Value::NULL,
+                Op::Call { to, callee, arguments: Arguments::Count(count), .. } => {
+                    let Some(closure) = heap.closure(registers[usize::from(callee)]) else {
+                        return;
+                    };
+                    let (function, base) =
+                        (&functions[closure.function as usize], base + usize::from(callee) + 1);
+                    let fuel = heap.fuel.get() - function.steps as i64;
+                    let is_plain = usize::from(count) >= function.parameters
+                        && !function.has_rest
+                        && closure.captures.is_empty();
+                    if !is_plain
+                        || fuel < 0
+                        || index + 1 - *outer_frames >= MAX_DEPTH
+                        || stack.len() < base + WINDOW
+                    {
+                        return;
+                    }
+                    heap.fuel.set(fuel);
+                    let caller_top = std::mem::replace(top, base + function.registers);
+                    let (function, context) = (closure.function, closure.context);
+                    frames.push(Frame { function, at: 0, base, result: to, caller_top, context });
+                    continue;
+                }
+                _ => return,
+            };
+            let to = usize::from(frame.result);
+            *top = frame.caller_top;
+            frames.truncate(index);
+            stack[frames[index - 1].base + to] = result;
+        }
+    }
+}
+
 /// Runs from the instruction at `start`, and gives the address of the first that it cannot do.
-#[inline(never)]
-pub(super) fn run(
+#[inline(always)]
+fn run(
     ops: &[Op],
     start: usize,
     registers: &mut Registers,
@@ -89,6 +141,14 @@ pub(super) fn run(
                 r!(to) = function(or_leave!(r!(a).as_float()), or_leave!(r!(b).as_float())).into();
             }
 
+            Op::Math3 { to, first, function, .. } => {
+                let number = |offset: Register| r!(first + offset).as_float();
+                r!(to) = function(or_leave!(number(0)), or_leave!(number(1)), or_leave!(number(2)))
+                    .into();
+            }
+            Op::Unary { op: UnaryOp::Negate, to, a } => numeric!(to = -r!(a).float()),
+            Op::Unary { op: UnaryOp::Plus, to, a } => numeric!(to = r!(a).float()),
+
             Op::Jump { target } => jump_if!(true, target),
             Op::JumpIf { when, a, target } => jump_if!(heap.is_truthy(r!(a)) == when, target),
             Op::JumpIfNull { when, a, target } => jump_if!((r!(a) == Value::NULL) == when, target),
@@ -124,6 +184,9 @@ pub(super) fn run(
             Op::SetField { record, from, ref hint, key } => field!(record, key, hint).set(r!(from)),
             Op::GetMember { to, object, ref hint, key } => {
                 r!(to) = match heap.list(r!(object)) {
+                    None if let Some(node) = r!(object).as_node() => {
+                        or_leave!(host.peek_member(heap, node, key))
+                    }
                     None => member!(r!(object), key, hint).get(),
                     Some(items) if key == symbols::LENGTH => items.len().into(),
                     Some(items) => *or_leave!(symbols::axis(key).and_then(|axis| items.get(axis))),

@@ -12,9 +12,9 @@ fn outcome(handler: &str, together: bool) -> Vec<String> {
     let mut play = Play::default();
     let (set_up, code) = (play.compile(SET_UP), play.compile(handler));
     let show = play.compile("log(Object.entries(state).join(), this.position)");
-    assert!(play.machine.is_self_contained(code), "{handler}");
     let contexts: Vec<_> = (0..150).map(|node| play.context(node)).collect();
     let Play { machine, stage } = &mut play;
+    assert!(machine.is_self_contained(stage, code, &contexts[0]), "{handler}");
     for (index, context) in contexts.iter().enumerate() {
         machine.call(stage, set_up, context, &[index.into()]).unwrap();
     }
@@ -40,7 +40,7 @@ fn lanes_agree_with_single_calls_on_generated_handlers() {
 fn code_that_could_affect_another_node_stays_out_of_lanes() {
     let mut play = Play::default();
     for handler in ["log(1)", "state.friend.hp = 1", "state.a = Math.random()", "while (e) {}"] {
-        let code = play.compile(handler);
-        assert!(!play.machine.is_self_contained(code), "{handler}");
+        let (code, context) = (play.compile(handler), play.context(0));
+        assert!(!play.machine.is_self_contained(&mut play.stage, code, &context), "{handler}");
     }
 }

@@ -125,7 +125,7 @@ impl Play {
             self.stage.states.push(self.machine.heap.new_map(0));
             self.stage.positions.push([0.0; 3]);
         }
-        let records = [self.stage.states[node], Value::NULL, Value::NULL];
+        let records = [self.stage.states[node], Value::NULL, Value::NULL, Value::NULL];
         Context { node: Node(node as u64), owner: 0, records }
     }
 

@@ -134,13 +134,23 @@ pub(super) struct Built {
     /// Its own, or that of the dynamic ancestor which carries it.
     pub(super) body: RigidBodyHandle,
     pub(super) is_carried: bool,
-    /// Its node lies inside one that forces move.
-    pub(super) is_nested: bool,
     /// Of its own `environment`, in m/s².
     pub(super) gravity: DVec3,
     pub(super) collider: ColliderHandle,
     /// The version of the ground that the collider has.
     pub(super) ground_version: u64,
+}
+
+/// The little that a tick needs to know of a dynamic body to pass over it while it sleeps.
+pub(super) struct Mover {
+    pub(super) body: RigidBodyHandle,
+    pub(super) scope: NodeId,
+    /// Its node lies inside one that forces move.
+    pub(super) is_nested: bool,
+    /// [`Body::waking_wind`], as of when it was last awake.
+    pub(super) waking_wind: f64,
+    /// Its [`Body::velocity`] is zero.
+    pub(super) is_at_rest: bool,
 }
 
 pub(super) struct Body {
@@ -151,17 +161,31 @@ pub(super) struct Body {
     pub(super) velocity: DVec3,
 }
 
+impl Body {
+    /// The square of the wind whose drag overcomes its grip on the ground.
+    pub(super) fn waking_wind(&self, mass: f32) -> f64 {
+        let (Some(built), Some(keys)) = (self.built, &self.parts.physics) else {
+            return f64::INFINITY;
+        };
+        let hold = built.form.ball().map_or(0.5 * self.parts.friction(), |_| keys.rolling_friction);
+        built.gravity.length() * hold
+            / (drag(&built.form, mass) * keys.wind_sensitivity * keys.wind_sensitivity)
+    }
+}
+
+/// The acceleration that a wind of 1 m/s gives a body at rest.
+fn drag(form: &Form, mass: f32) -> f64 {
+    0.5 * AIR_DENSITY * form.drag_area() / f64::from(mass).max(1e-6)
+}
+
 /// Drags a body toward the wind's speed, along the wind only: still air does nothing, so a body falls
 /// and slides as the textbook says. The step is implicit, so a feather in a gale stays stable.
-pub(super) fn blow(body: &mut RigidBody, form: &Form, wind: DVec3, grip: f64, dt: f64) {
+pub(super) fn blow(body: &mut RigidBody, form: &Form, wind: DVec3, dt: f64) {
     let Some(direction) = wind.try_normalize() else { return };
-    let rate =
-        0.5 * AIR_DENSITY * form.drag_area() * wind.length() / f64::from(body.mass()).max(1e-6);
+    let rate = drag(form, body.mass()) * wind.length();
     let lag = wind.length() - body.linvel().as_dvec3().dot(direction);
-    if !body.is_sleeping() || rate * lag > grip {
-        let gain = direction * lag * (rate * dt / (1.0 + rate * dt));
-        body.set_linvel(body.linvel() + gain.as_vec3(), body.is_sleeping());
-    }
+    let gain = direction * lag * (rate * dt / (1.0 + rate * dt));
+    body.set_linvel(body.linvel() + gain.as_vec3(), body.is_sleeping());
 }
 
 /// Slows a round body's spin by an angular impulse of `coefficient` × radius × `pressed`, the impulse

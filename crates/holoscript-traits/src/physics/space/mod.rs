@@ -11,7 +11,7 @@ use holoscript_scene::glam::{DQuat, DVec3};
 use holoscript_scene::{Data, NodeId, OrderedMap, Value};
 use rapier3d::prelude::*;
 
-use super::body::{Body, Built, Parts};
+use super::body::{Body, Built, Mover, Parts};
 use super::contacts::{Touch, Wetness, node_of, tag};
 use super::form::{Form, Outline, Solid};
 use super::{FASTEST, Motion};
@@ -24,7 +24,7 @@ pub(crate) struct Space {
     origin: Option<DVec3>,
     bodies: BTreeMap<NodeId, Body>,
     /// Those that forces move.
-    dynamic: BTreeSet<NodeId>,
+    dynamic: BTreeMap<NodeId, Mover>,
     /// Those that have a ground.
     grounded: BTreeSet<NodeId>,
     /// Those whose traits have changed since they were built.
@@ -53,7 +53,7 @@ impl Space {
             world,
             origin: None,
             bodies: BTreeMap::new(),
-            dynamic: BTreeSet::new(),
+            dynamic: BTreeMap::new(),
             grounded: BTreeSet::new(),
             stale: BTreeSet::new(),
             followers: BTreeSet::new(),
@@ -271,7 +271,7 @@ impl Space {
             Vector::ZERO
         });
         let collider = parts.collider(&form).user_data(tag(node, *scope));
-        let outer = cx.scene().ancestors(node).find(|ancestor| self.dynamic.contains(ancestor));
+        let outer = cx.scene().ancestors(node).find(|ancestor| self.dynamic.contains_key(ancestor));
         let (carrier, gravity) = (outer.filter(|_| motion != Motion::Dynamic), cx.gravity(node));
         // Any other gravity than the world's is applied as a force.
         let gravity_scale =
@@ -300,17 +300,23 @@ impl Space {
         let collider = self.world.insert_collider(collider.position(offset), Some(body));
         self.world.bodies[body].recompute_mass_properties_from_colliders(&self.world.colliders);
         self.lowest = self.lowest.min(self.world.colliders[collider].compute_aabb().mins.y.into());
-        self.dynamic.extend((motion == Motion::Dynamic).then_some(node));
+
         self.grounded.extend(ground_version.map(|_| node));
         let built = Built {
             form,
             body,
             is_carried: carrier.is_some(),
-            is_nested: outer.is_some(),
             gravity,
             collider,
             ground_version: ground_version.unwrap_or(0),
         };
+        if motion == Motion::Dynamic {
+            let (scope, is_nested) = (*scope, outer.is_some());
+            self.dynamic.insert(
+                node,
+                Mover { body, scope, is_nested, waking_wind: 0.0, is_at_rest: false },
+            );
+        }
         self.bodies.entry(node).and_modify(|body| body.built = Some(built));
     }
 

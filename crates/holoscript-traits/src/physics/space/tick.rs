@@ -78,30 +78,37 @@ impl Space {
     /// Wind and rolling friction, over `dt` seconds.
     fn push_bodies(&mut self, dt: f64) {
         let origin = self.origin.unwrap_or_default();
-        for node in &self.dynamic {
-            let Some(body @ Body { built: Some(built), .. }) = self.bodies.get(node) else {
-                continue;
+        // The wind of the last scope, if it is the same all over it.
+        let mut even = None;
+        let mut pushed = Vec::new();
+        for (node, mover) in &mut self.dynamic {
+            let rigid = &self.world.bodies[mover.body];
+            let wind = match even {
+                Some((scope, wind)) if scope == mover.scope => wind,
+                _ => self.weather[&mover.scope].read(|weather| {
+                    let wind = DVec3::from(
+                        weather.at(origin + rigid.translation().as_dvec3()).wind_vector,
+                    );
+                    even = weather.moment().is_uniform().then_some((mover.scope, wind));
+                    wind
+                }),
             };
-            let Some(keys) =
-                body.parts.physics.as_ref().filter(|_| self.world.bodies[built.body].is_enabled())
-            else {
-                continue;
-            };
+            let is_blown = wind.length_squared() > mover.waking_wind;
+            if rigid.is_enabled() && (is_blown || !rigid.is_sleeping()) {
+                let body = &self.bodies[node];
+                mover.waking_wind = body.waking_wind(rigid.mass());
+                pushed.push((body, wind));
+            }
+        }
+        for (body, wind) in pushed {
+            let (Some(built), Some(keys)) = (&body.built, &body.parts.physics) else { continue };
             let rigid = &self.world.bodies[built.body];
-            let position = origin + rigid.translation().as_dvec3();
-            let wind = DVec3::from(
-                self.weather[&body.scope].read(|weather| weather.at(position).wind_vector),
-            ) * keys.wind_sensitivity;
             let rolling = built.form.roller().filter(|_| !rigid.is_sleeping());
             let rolling = rolling.map(|roller| (roller, self.pressed(built.collider)));
-            if rigid.is_sleeping() && wind == DVec3::ZERO {
-                continue;
-            }
+
             // Rapier would stop a slow body in mid-air.
             let is_adrift =
                 rigid.linvel() != Vector::ZERO && self.touching(built.collider).is_none();
-            let grip = built.gravity.length()
-                * built.form.ball().map_or(0.5 * body.parts.friction(), |_| keys.rolling_friction);
             let rigid = &mut self.world.bodies[built.body];
             if is_adrift {
                 rigid.wake_up(true);
@@ -113,7 +120,7 @@ impl Space {
                     false,
                 );
             }
-            blow(rigid, &built.form, wind, grip, dt);
+            blow(rigid, &built.form, wind * keys.wind_sensitivity, dt);
             if let Some((roller, pressed)) = rolling {
                 resist_rolling(rigid, roller, keys.rolling_friction, pressed);
             }
@@ -121,11 +128,10 @@ impl Space {
     }
 
     fn move_nodes(&mut self, cx: &mut Context) {
-        for node in &self.dynamic {
-            let Some(built) = self.bodies.get(node).and_then(|body| body.built) else { continue };
-            let rigid = &self.world.bodies[built.body];
+        for (node, mover) in &self.dynamic {
+            let rigid = &self.world.bodies[mover.body];
             let is_still = rigid.is_sleeping() || !rigid.is_enabled();
-            if is_still && !built.is_nested || !rigid.translation().is_finite() {
+            if is_still && !mover.is_nested || !rigid.translation().is_finite() {
                 continue;
             }
             let own = cx.scene().node(*node);
@@ -140,7 +146,7 @@ impl Space {
             );
             cx.place(*node, transform);
             if f64::from(rigid.translation().y) < self.lowest - ABYSS {
-                let rigid = &mut self.world.bodies[built.body];
+                let rigid = &mut self.world.bodies[mover.body];
                 rigid.set_linvel(Vector::ZERO, false);
                 rigid.set_enabled(false);
             }
@@ -200,9 +206,12 @@ impl Resource for Space {
             self.until_ground_refresh = GROUND_REFRESH;
             self.refresh_grounds();
         }
-        for node in &self.dynamic {
-            let velocity = self.velocity(*node);
-            self.bodies.entry(*node).and_modify(|body| body.velocity = velocity);
+        for (node, mover) in &mut self.dynamic {
+            let velocity = self.world.bodies[mover.body].linvel().as_dvec3();
+            let was_at_rest = std::mem::replace(&mut mover.is_at_rest, velocity == DVec3::ZERO);
+            if !(was_at_rest && mover.is_at_rest) {
+                self.bodies.entry(*node).and_modify(|body| body.velocity = velocity);
+            }
         }
         let (steps, touches) = ((cx.dt() / LONGEST_STEP).ceil(), Touches::default());
         self.world.integration_parameters.dt = (cx.dt() / steps) as f32;
