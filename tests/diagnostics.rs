@@ -268,6 +268,13 @@ fn a_slip_in_code_that_would_do_nothing_is_pointed_out() {
         );
         assert_eq!(findings(&source), [expected], "{code}");
     }
+    assert_eq!(findings("object Shed {} camera { look_at: 'Shde' }"), [("near-miss", "'Shde'")]);
+    assert_eq!(
+        findings(
+            "state { n: 0 } template T { on_attach { state.n++ } } spawn('T', { state: { n: 1 } })"
+        ),
+        []
+    );
     assert_eq!(findings("world { gravity: 1.6 }"), [("no-effect", "gravity")]);
     assert_eq!(findings("tests 'x' { assert(false) }"), [("no-effect", "tests")]);
     assert_eq!(

@@ -305,3 +305,42 @@ fn vectors_add_and_scale() {
         "position: [1, 2, 3]\nthis.position += 2 * [1, 0, 1] - [0, 1, 0]\nlog(this.position)";
     assert_eq!(logged(source), ["[3,1,5]"]);
 }
+
+#[test]
+fn state_has_its_values_for_whatever_reaches_it_first() {
+    let source = "trait @hub { writes board { n: 0 } on_attach { log(this.state.root) } }
+        template T { state { a: 1, b: a + 1, hp: Math.floor(10.5) } }
+        world W {
+          @hub state { root: Math.sqrt(9), sum: last + find('D').state.b, last: Math.sqrt(4) }
+          object D using T { state { a: Math.sqrt(25) } }
+          on_attach { const made = spawn('T'); made.state.hp += 5; log(sum, made.hp) }
+        }";
+    assert_eq!(logged(source), ["3", "8 15"]);
+}
+
+#[test]
+fn a_name_that_is_imported_wins_and_can_be_spawned() {
+    let folder = Folder::new();
+    folder.write("game/main.holo", "import { K, Bullet as Shot } from './a.holo'\nimport '../lib/b.holo'\nobject A { p: K, on_attach { log(p, K); spawn('Shot') } }");
+    folder.write(
+        "game/a.holo",
+        "const K = 1\ntrait @u {}\ntemplate Bullet { on_attach { log('a') } }",
+    );
+    folder.write(
+        "lib/b.holo",
+        "import '../game/a.holo'\nconst K = 2\ntemplate Shot { on_attach { log('b') } }",
+    );
+    let ended = finish(folder.command("run main.holo --json").current_dir(folder.path("game")));
+    assert_eq!(ended.json(0)["log"], json!(["1 1", "a"]));
+}
+
+#[test]
+fn vectors_fold_in_keys_and_blend_in_code() {
+    let node = &graph("const P = [1, 2, 3]\nobject A { position: P + [1m, 0, 0], scale: -P * -2 }")
+        ["worlds"][0]["children"][0];
+    assert_eq!([&node["position"], &node["scale"]], [&json!([2, 2, 3]), &json!([2, 4, 6])]);
+    assert_eq!(
+        logged("const v = [2, 4, 6]\nlog(lerp(-v, v, 0.75), clamp(v, 3, 5))"),
+        ["[1,2,3] [3,4,5]"]
+    );
+}

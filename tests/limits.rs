@@ -106,3 +106,20 @@ fn a_world_may_have_just_the_limit_of_nodes() {
     assert!(errors(999).is_empty());
     assert_eq!(errors(1000), ["limit"]);
 }
+
+#[test]
+fn a_node_may_have_1024_traits() {
+    let node = |count: usize| {
+        format!(
+            "// holoscript: allow(unknown-trait)\nobject A {{ {} }}",
+            (0..count).map(|index| format!("@x{index} ")).collect::<String>()
+        )
+    };
+    assert_limit("1024 traits", &node(1024), &node(1025));
+}
+
+#[test]
+fn a_handler_may_have_8_megabytes() {
+    let handler = |bytes: usize| format!("on_attach {{ log('{}') }}", "x".repeat(bytes - 7));
+    assert_limit("8 MB", &handler(8 << 20), &handler((8 << 20) + 1));
+}

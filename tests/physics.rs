@@ -142,3 +142,39 @@ fn a_bullet_keeps_its_speed() {
     );
     assert_within(1e-3, position(&world, "Bullet").x, 900.0);
 }
+
+#[test]
+fn code_can_turn_a_body_all_the_way_round() {
+    let world = after(
+        5.0,
+        "object A { @physics(use_gravity: false), on_update(dt) { this.rotation.y += 30 * dt } }",
+    );
+    let rotation = world.scene().node(world.find("A").unwrap()).transform.rotation;
+    assert!(rotation.distance(DVec3::new(0.0, 150.0, 0.0)) < 0.01, "{rotation}");
+}
+
+#[test]
+fn a_resting_body_that_grows_rises_and_stays_in_touch() {
+    let a_crate = "object Crate { @physics position: [0, 0.5, 0]
+        on_update(dt) { if (clock > 3 && clock < 5) this.scale = clock - 2 }
+        on_collision { log('met') } on_collision_exit { log('parted') } }";
+    let world = on_ground("", a_crate, 8.0);
+    assert_within(0.02, position(&world, "Crate").y, 1.5);
+    assert_eq!(world.log().iter().collect::<Vec<_>>(), ["met"]);
+}
+
+#[test]
+fn a_wall_that_jumps_throws_nothing_and_one_that_slides_pushes() {
+    let pushed = |code: &str| {
+        let wall = format!(
+            "object Wall {{ @static position: [0, 0.5, 0], on_update(dt) {{ if (clock > 3) {code} }} }}"
+        );
+        position(
+            &on_ground("", &(wall + "object Crate { @physics position: [0, 0.5, 1] }"), 5.0),
+            "Crate",
+        )
+        .z - 1.0
+    };
+    assert!(pushed("this.position.z = 20").abs() < 0.01);
+    assert_within(0.1, pushed("this.position.z += dt"), 2.0);
+}

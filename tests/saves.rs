@@ -322,3 +322,25 @@ fn a_saved_time_is_still_a_time() {
     let logs = [(); 2].map(|()| folder.run("run world.holo --json").json(0)["log"][0].clone());
     assert_eq!(logs, ["0.5", "1"]);
 }
+
+#[test]
+fn sets_maps_and_nested_units_come_back_as_they_were() {
+    let folder = Folder::with_world(
+        "object A { @persistent state { seen: new Set(), by: new Map(), deep: { turns: [30°] } }
+           on_attach { seen.add(seen.size); by.set(by.size, 1s); deep.turns[0] *= 3; log(seen, by.get(0), Math.sin(deep.turns[0])) } }",
+    );
+    let logs = [(); 2].map(|()| folder.run("run world.holo --json").json(0)["log"][0].clone());
+    assert_eq!(logs, ["[0] 1 1", "[0,1] 1 -1"]);
+}
+
+#[test]
+fn an_edit_to_a_constant_reaches_the_saved_state_that_was_worked_out_from_it() {
+    let folder = Folder::new();
+    let logs = [10, 10, 500].map(|start| {
+        let object =
+            "object A { @persistent state { m: Math.max(START, 1) } on_attach { log(m--) } }";
+        folder.write("world.holo", format!("const START = {start}\n{object}"));
+        folder.run("run world.holo --json").json(0)["log"][0].clone()
+    });
+    assert_eq!(logs, ["10", "9", "500"]);
+}

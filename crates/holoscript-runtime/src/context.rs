@@ -80,20 +80,6 @@ impl<'a> Context<'a> {
             == Some(self.node().scope)
     }
 
-    /// Whether an event that is meant for one hub is meant for this one: its sender is served by it, or
-    /// named it. One from the host is for each hub that has no other of its kind around it.
-    pub fn is_for_this_hub(&self, event: &Event) -> bool {
-        let outer = self.scene.node(self.node().scope).parent;
-        let is_served = |outer| {
-            self.written().and_then(|name| self.boards.scope_serving(&self.scene, outer, name))
-        };
-        match event.audience {
-            Audience::Node(_) => true,
-            Audience::FromHost => outer.and_then(is_served).is_none(),
-            Audience::World | Audience::Served(_) => self.serves(event.source),
-        }
-    }
-
     /// The one value of this type in this node's world, which `make` makes if there is none yet.
     pub fn resource<R: Resource>(&mut self, make: impl FnOnce(&mut Self) -> R) -> Rc<RefCell<R>> {
         let key = (self.root(self.id), TypeId::of::<R>());

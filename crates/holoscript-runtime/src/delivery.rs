@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use holoscript_scene::{Data, Map, Site, TraitSchema};
+use holoscript_scene::{Data, Map, Scope, Site, TraitSchema};
 use holoscript_script::{Heap, Machine};
 use holoscript_syntax::{Diagnostic, Span};
 
@@ -68,7 +68,11 @@ impl Simulation {
         }
         let mut route = Route::default();
         for id in schedule.listeners(&event.name) {
-            let node = schedule.slots[&id].node;
+            let Slot { node, ref actor, .. } = schedule.slots[&id];
+            let mut local = stage.scene.registry.local_hubs(&event.name);
+            if local.any(|hub| actor.schema().is_some_and(|own| own.name == hub.name)) {
+                continue;
+            }
             let place = match &board {
                 Some(board) => stage.boards.scope_serving(&stage.scene, node, board),
                 None => Some(stage.root(node)),
@@ -82,8 +86,48 @@ impl Simulation {
         hearers
     }
 
+    /// The hubs that obey this event because of who sent it. [`hearers`](Self::hearers) leaves them out.
+    fn own_hubs(&self, event: &Event) -> Vec<SlotId> {
+        let (scene, mut hubs) = (&self.stage.scene, Vec::new());
+        for TraitSchema { name, .. } in scene.registry.local_hubs(&event.name).map(Arc::as_ref) {
+            let carriers = match (&event.audience, scene.serving(event.source, name)) {
+                (Audience::Node(_), _) => continue,
+                (_, Some((carrier, _))) => vec![carrier],
+                (Audience::FromHost, None) => {
+                    let is_outermost = |scope: &&Scope| {
+                        scope.outer.is_some_and(|outer| {
+                            scene.root(outer) == event.source
+                                && scene.serving(outer, name).is_none()
+                        })
+                    };
+                    scene
+                        .scopes
+                        .values()
+                        .filter(is_outermost)
+                        .filter_map(|scope| scope.traits.get(name).copied())
+                        .collect()
+                }
+                (_, None) => continue,
+            };
+            let slots = carriers.into_iter().flat_map(|carrier| self.schedule.of_node(carrier));
+            hubs.extend(
+                slots
+                    .filter(|(_, slot)| slot.actor.schema().is_some_and(|own| own.name == *name))
+                    .map(|(id, _)| id),
+            );
+        }
+        hubs
+    }
+
     fn deliver(&mut self, machine: &mut Machine, event: &Event) {
-        let Some(hearers) = self.hearers(event) else { return };
+        let hearers = match (self.hearers(event), self.own_hubs(event)) {
+            (None, hubs) if hubs.is_empty() => return,
+            (Some(hearers), hubs) if hubs.is_empty() => hearers,
+            (hearers, hubs) => Rc::new(
+                self.schedule
+                    .sorted(hearers.iter().flat_map(|all| all.iter().copied()).chain(hubs)),
+            ),
+        };
         let mut checked: Vec<Checked> = Vec::new();
         self.scripts.delivering = event.payload;
         for &id in hearers.iter() {

@@ -28,6 +28,7 @@ pub use event::{Event, MAX_PENDING, Recent};
 pub use holoscript_script::run_codes as handler_codes;
 pub use native::{Job, Resource, Trait};
 pub use report::Report;
+pub use script::tagged;
 pub use stage::Stage;
 pub use surfaces::Surface;
 pub use testing::{TestOutcome, run_test};

@@ -26,6 +26,7 @@ impl Simulation {
     pub(crate) fn start(&mut self, machine: &mut Machine) {
         let all = (0..self.stage.scene.nodes.len() as u32).map(NodeId);
         all.clone().for_each(|node| self.prepare_code(machine, node));
+        all.clone().for_each(|node| self.set_up_early(machine, node));
         self.attach_all(machine, all);
         self.apply_changes(machine);
     }
@@ -239,7 +240,7 @@ impl Simulation {
     /// A node of the source keeps its place in the scene, so a save can still ask how it ended.
     fn keep_last_state(&mut self, machine: &Machine, node: NodeId) {
         if !self.stage.population.is_spawned(node) {
-            let state = self.state(&machine.heap, node);
+            let state = self.exact_state(&machine.heap, node);
             if !state.is_empty() {
                 let behaviour =
                     self.stage.scene.nodes[node.index()].behaviour.get_or_insert_default();

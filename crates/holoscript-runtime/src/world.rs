@@ -175,6 +175,12 @@ impl World {
         self.simulation.state(&self.machine.heap, node)
     }
 
+    /// The same with each time, angle, `Set` and `Map` under a [tag](holoscript_script::tags), so that
+    /// [`set_state`](Self::set_state) gives it back as it was.
+    pub fn exact_state(&self, node: NodeId) -> Map {
+        self.simulation.exact_state(&self.machine.heap, node)
+    }
+
     /// Sets one key of a node's `state`.
     pub fn set_state(&mut self, node: NodeId, key: &str, value: &Value) {
         if let Err(failure) = self.simulation.set_state(&mut self.machine, node, key, value) {

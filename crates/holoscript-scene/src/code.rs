@@ -47,14 +47,14 @@ pub struct SetUp {
 }
 
 /// What a [`SetUp`] does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Purpose {
     /// Runs the statements of the body.
     Statements,
     /// Gives the `let` or `const` whose name is written here its value.
     Variable(Span),
-    /// Works out an expression in `state`, unless something has taken its place.
-    State,
+    /// Works out an expression under this key of `state`, unless something has taken its place.
+    State(SmolStr),
 }
 
 /// What a node, or a trait defined in a world, remembers and does.

@@ -76,6 +76,12 @@ impl Registry {
         self.events().find(|event| event.name == name)
     }
 
+    /// The hubs that obey an event only from the nodes that they serve.
+    pub fn local_hubs(&self, event: &str) -> impl Iterator<Item = &Arc<TraitSchema>> + Clone {
+        let obeys = move |known: &EventSchema| known.is_local && known.name == event;
+        self.eventful.values().filter(move |schema| schema.events.iter().any(obeys))
+    }
+
     /// Every event that a trait sends or obeys.
     pub fn events(&self) -> impl Iterator<Item = &EventSchema> + Clone {
         self.eventful.values().flat_map(|schema| &schema.events)

@@ -31,10 +31,20 @@ impl Transform {
         Pose { position: self.position, orientation, scale: self.scale }
     }
 
-    /// Sets the rotation from a unit quaternion.
+    /// Sets the rotation from a unit quaternion. Two sets of angles give each orientation, and this takes
+    /// the one nearer to the present, so that code can go on turning one angle past 90°.
     pub fn set_orientation(&mut self, orientation: DQuat) {
-        self.rotation =
+        // Near 90° about Y, a rounding error would swing the other two angles far.
+        if self.pose().orientation.dot(orientation).abs() > 1.0 - 1e-13 {
+            return;
+        }
+        let wrapped =
+            |angles: DVec3| angles.map(|angle| angle - 360.0 * (angle / 360.0).round() + 0.0);
+        let first =
             DVec3::from(orientation.to_euler(EulerRot::XYZ)).map(|angle| angle.to_degrees() + 0.0);
+        let second = wrapped(DVec3::new(first.x + 180.0, 180.0 - first.y, first.z + 180.0));
+        let distance = |angles: DVec3| wrapped(angles - self.rotation).length_squared();
+        self.rotation = if distance(second) < distance(first) { second } else { first };
     }
 }
 

@@ -32,4 +32,5 @@ pub use failure::{Failure, Result};
 pub use heap::Heap;
 pub use host::{Binding, Channel, Context, Host, Linker, Node, Record};
 pub use machine::{Compiled, Machine};
+pub use operations::tags;
 pub use value::Value;

@@ -91,12 +91,17 @@ fn front_end(shared: &Path, _: &Path) -> Outcome {
 /// Our rate counts the whole process, with its start and its report. The peers time only their calls.
 fn handlers(shared: &Path, scratch: &Path) -> Outcome {
     let source = include_str!("../../holoscript-runtime/benches/handlers.holo");
-    // A call of a function keeps the handler from being run for many nodes at once.
-    let unbatched = source
+    let calling = source
         .replace("Math.sin(", "sine(")
         .replace("template", "function sine(angle) { return Math.sin(angle) }\n  template");
+    // A loop keeps the handler from being run for many nodes at once.
+    let looping = source.replace("on_update(dt) {", "on_update(dt) { while (false) {}");
     let mut rows = Vec::new();
-    for (name, source) in [("holoscript run", source), ("  with a call in it", &unbatched)] {
+    for (name, source) in [
+        ("holoscript run", source),
+        ("  with a call in it", &calling),
+        ("  with a loop in it", &looping),
+    ] {
         let (file, mut report) = (scratch.join("handlers.holo"), Vec::new());
         std::fs::write(&file, source)?;
         let seconds = best(5, || {
@@ -129,7 +134,7 @@ fn handlers(shared: &Path, scratch: &Path) -> Outcome {
         println!(
             "{name:26} {:6.1} million calls/s, {:4.1} times Lua, checksum {checksum:.6}",
             rate / 1e6,
-            rate / rows[2].1
+            rate / rows[3].1
         );
     }
     Ok(())

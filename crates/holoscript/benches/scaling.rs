@@ -48,6 +48,44 @@ const CASES: &[Case] = &[
             )
         })
     }),
+    ("zones that force their weather", 10_000, &["run --ticks 60"], |count| {
+        let zone = "zone { @weather on_attach { emit(\"weather_set\", { type: \"fog\" }) } }\n";
+        world(count, "", |_| zone.to_owned())
+    }),
+    ("paths to find", 10_000, &["run --ticks 60"], |count| {
+        world(count, "template House { object Hall { object Door {} } }", |index| {
+            format!(
+                "object H{index} using House {{ on_update {{ find(\"H{index}/Hall/Door\") }} }}\n"
+            )
+        })
+    }),
+    ("worlds", 10_000, &["run --ticks 60"], |count| {
+        vec!["world { object A {} on_update { find(\"A\").position.x += 1 } }\n".repeat(count)]
+    }),
+    ("terrain tiles", 10_000, &["run --ticks 60"], |count| {
+        let tile = "template Tile { @terrain { size: 4, resolution: 2 } on_update { surface_at(this.position) } }";
+        world(count, tile, |index| {
+            format!(
+                "object using Tile {{ position: [{}, 0, {}] }}\n",
+                index % 100 * 4,
+                index / 100 * 4
+            )
+        })
+    }),
+    ("handlers beside a spawn in each tick", 100_000, &["run"], |count| {
+        let code = "template Spark { on_update { destroy() } } on_update { spawn(\"Spark\") }
+template T { state { age: 0 } on_update(dt) { age += dt } }";
+        world(count, code, |_| "object using T {}\n".to_owned())
+    }),
+    ("sleeping bodies", 10_000, &["run"], |count| {
+        world(count, "@weather plane { @static, scale: [999, 1, 999] }", |index| {
+            format!(
+                "cube {{ @physics, mass: 50, position: [{}, 0.5, {}] }}\n",
+                index % 100 * 3,
+                index / 100 * 3
+            )
+        })
+    }),
     ("chain of templates", 100_000, &["check"], |count| {
         world(count, "template T0 { color: red } object X using T1 {}", |index| {
             format!("template T{} using T{index} {{ mass: {index} }}\n", index + 1)

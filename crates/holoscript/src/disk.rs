@@ -72,4 +72,8 @@ impl Imports for Disk {
         }
         self.text(path).map(Arc::from)
     }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    }
 }

@@ -1,7 +1,7 @@
 //! Between the data of a scene and the values of running code.
 
 use holoscript_scene::{self as scene, Data, Map};
-use holoscript_script::{Failure, Heap, Result, Value};
+use holoscript_script::{Failure, Heap, Result, Value, tags};
 use holoscript_syntax::{Dimension, Unit};
 use holoscript_weather::Clock;
 
@@ -18,7 +18,15 @@ pub(super) fn import(heap: &mut Heap, value: &scene::Value) -> Value {
             let items = items.iter().map(|item| import(heap, item)).collect();
             heap.new_list(items)
         }
-        Data::Map(entries) => import_map(heap, entries),
+        Data::Map(entries) => {
+            let map = import_map(heap, entries);
+            let only =
+                entries.iter().next().filter(|(tag, _)| entries.len() == 1 && tag.starts_with('('));
+            let content = only.and_then(|_| heap.entries(map)?.next());
+            only.zip(content)
+                .and_then(|((tag, _), (_, content))| heap.untag(tag, content))
+                .unwrap_or(map)
+        }
     }
 }
 
@@ -92,8 +100,30 @@ impl Simulation {
         named(heap, map).map(|(key, value)| (key, self.export_entry(heap, value))).collect()
     }
 
+    /// A map in the form that [`import`] gives back exactly.
+    pub(super) fn export_tagged(&self, heap: &Heap, map: Value) -> Map {
+        named(heap, map)
+            .map(|(key, value)| (key, (&heap.export_tagged(value, self)).into()))
+            .collect()
+    }
+
     fn export_entry(&self, heap: &Heap, value: Value) -> scene::Value {
         plain(heap, value).unwrap_or_else(|| (&heap.export(value, self)).into())
+    }
+}
+
+/// Data of the source as [`World::exact_state`](crate::World::exact_state) would give it.
+pub fn tagged(value: &scene::Value) -> scene::Value {
+    match &value.data {
+        Data::Number(number) if let Some((tag, number)) = tags::of_quantity(*number) => {
+            Data::Map(Map::from_iter([(tag, number.into())])).into()
+        }
+        Data::List(items) => items.iter().map(tagged).collect(),
+        Data::Map(map) => {
+            Data::Map(map.iter().map(|(key, entry)| (&**key, tagged(&entry.value))).collect())
+                .into()
+        }
+        _ => value.clone(),
     }
 }
 

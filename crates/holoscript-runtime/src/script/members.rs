@@ -12,7 +12,7 @@ use crate::event::weight;
 use crate::simulation::Simulation;
 
 /// Properties that are not a part of a node's look, but that what draws a light or a camera reads.
-const DRAWN: [&str; 5] = ["intensity", "range", "fov", "target", "direction"];
+const DRAWN: [&str; 7] = ["intensity", "range", "fov", "target", "look_at", "lookAt", "direction"];
 
 /// The bytes that code may put in one such property, outside the interpreter's own bound on memory.
 const MAX_DRAWN_BYTES: usize = 64 << 10;

@@ -8,18 +8,19 @@ mod host;
 mod link;
 mod members;
 mod objects;
+mod set_up;
 mod spawn;
 
 use std::sync::Arc;
 
 use holoscript_scene::{
-    Behaviour, Map, NodeId, Order, OrderedMap, Purpose, Routine, SetUp, TraitSchema, TraitUse,
-    lifecycle,
+    Behaviour, Map, NodeId, Order, OrderedMap, Routine, TraitSchema, TraitUse, lifecycle,
 };
-use holoscript_script::run_codes::UNDEFINED_NAME;
+
 use holoscript_script::{Compiled, Context, Failure, Heap, Machine, Node, Record, Result, Value};
 use holoscript_syntax::Diagnostic;
 
+pub use self::convert::tagged;
 pub(crate) use self::convert::{import_event, length_of_time};
 use self::link::Library;
 use self::members::Loan;
@@ -64,6 +65,8 @@ pub(crate) struct Scripts {
     /// `"state"`.
     state_key: Value,
     traits_attached: u64,
+    /// [`Simulation::set_up_early`] is under way.
+    is_setting_up: bool,
     /// Lists and maps that code has read out of the scene's data, and may be changing.
     loans: OrderedMap<Loan, Value>,
     /// The data of the event that is being delivered.
@@ -155,36 +158,6 @@ impl Simulation {
         })
     }
 
-    /// Runs the statements in a node's body, and works out its variables and its `state`.
-    pub(crate) fn set_up(&mut self, machine: &mut Machine, node: NodeId) {
-        let behaviour = self.stage.scene.node(node).behaviour.as_ref();
-        if let Some(behaviour) = behaviour.filter(|own| !own.set_up.is_empty()).cloned() {
-            let context = self.object(&mut machine.heap, node).context;
-            self.run_set_up(machine, &behaviour, context, None);
-        }
-    }
-
-    fn run_set_up(
-        &mut self,
-        machine: &mut Machine,
-        behaviour: &Behaviour,
-        context: Context,
-        schema: Option<&TraitSchema>,
-    ) {
-        let node = node_id(context.node);
-        for SetUp { routine, purpose } in &behaviour.set_up {
-            let code = self.compile(machine, routine, node, schema);
-            if let Err(failure) = machine.call(self, code, &context, &[]) {
-                let failure = failure.into_diagnostic();
-                // State in the words of another runtime stays as its text. The checker has warned of them.
-                if *purpose != Purpose::State || failure.code != &UNDEFINED_NAME {
-                    self.report_diagnostic(failure, node);
-                }
-            }
-            self.settle_loans(&machine.heap);
-        }
-    }
-
     /// Attaches a trait that the world defines, or else the node's own handlers.
     pub(crate) fn attach_script(
         &mut self,
@@ -215,7 +188,10 @@ impl Simulation {
                 .objects
                 .get_or_add(context.owner, || Object { schema: Some(schema), ..object });
             self.define_functions(machine, &behaviour, context, used.schema.as_deref());
-            self.run_set_up(machine, &behaviour, context, used.schema.as_deref());
+            for part in &behaviour.set_up {
+                self.run_set_up(machine, part, context, used.schema.as_deref());
+                self.settle_loans(&machine.heap);
+            }
         }
         let (mut handlers, mut calls, mut events) = (Vec::new(), Vec::new(), Vec::new());
         let mut routines: Vec<_> = (0..).zip(&behaviour.handlers).collect();
@@ -314,6 +290,17 @@ impl Simulation {
                 .as_ref()
                 .map(|own| own.state.clone())
                 .unwrap_or_default(),
+        }
+    }
+
+    pub(crate) fn exact_state(&self, heap: &Heap, node: NodeId) -> Map {
+        match self.existing_object(node) {
+            Some(object) => self.export_tagged(heap, object.record(Record::State)),
+            None => self
+                .state(heap, node)
+                .iter()
+                .map(|(key, entry)| (&**key, tagged(&entry.value)))
+                .collect(),
         }
     }
 

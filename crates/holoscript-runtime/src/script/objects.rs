@@ -15,6 +15,8 @@ pub(super) struct Object {
     pub(super) schema: Option<Arc<TraitSchema>>,
     /// The stream of `Math.random`, and the draws taken from it.
     pub(super) random: Option<(Roll, u64)>,
+    /// How many parts of its set-up have run.
+    pub(super) parts_set_up: usize,
     /// Its timers up to this number do not fire.
     pub(super) cancelled_timers: u64,
     /// The key and the value that last changed how it is drawn. Code often sets the same in every tick.
@@ -37,6 +39,7 @@ impl Object {
             context,
             schema: None,
             random: None,
+            parts_set_up: 0,
             cancelled_timers: 0,
             last_drawn: [Value::NULL; 2],
         }

@@ -15,13 +15,18 @@ use crate::lifecycle::Change;
 const NODE_STEPS: usize = 16;
 
 impl Invocation<'_> {
-    fn request(&mut self, change: Change) -> Result<Value> {
+    fn check_room(&self) -> Result<()> {
         if self.simulation.changes.len() >= MAX_PENDING {
             let message = format!(
                 "more than the limit of {MAX_PENDING} changes are waiting for the end of the tick"
             );
             return Err(Failure::limit(message));
         }
+        Ok(())
+    }
+
+    fn request(&mut self, change: Change) -> Result<Value> {
+        self.check_room()?;
         self.simulation.changes.push(change);
         Ok(Value::NULL)
     }
@@ -189,6 +194,7 @@ pub(super) fn spawn(call: &mut Invocation) -> Result<Value> {
     let nodes =
         nodes.ok_or_else(|| Failure::new(format!("there is no template `{template:.80}`")))?;
     heap.spend(nodes.len() * NODE_STEPS)?;
+    call.check_room()?;
     let scope = scene.node(call.own_node()?).scope;
     let root = call.simulation.stage.spawn(nodes, scope, name.as_deref())?;
     call.simulation.changes.push(Change::Enter(root));
@@ -197,6 +203,9 @@ pub(super) fn spawn(call: &mut Invocation) -> Result<Value> {
     }
     for (name, _, value) in entries {
         configure(call, root, &name, value)?;
+    }
+    for node in call.simulation.stage.extent(root) {
+        call.simulation.set_up_early(call.machine, node);
     }
     Ok(call.simulation.handle(root).into())
 }

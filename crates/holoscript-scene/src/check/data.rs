@@ -18,19 +18,25 @@ pub(super) struct Reader<'a> {
     /// The variables in scope, each under its name, the innermost last. One that does not fold is its name
     /// as [`Data::Source`].
     pub(super) constants: OrderedMap<SmolStr, Vec<Data>>,
+    /// What an imported variable is in a key.
+    imported: &'a dyn Fn(&str) -> Option<Data>,
     /// A bare word is a variable here, not a choice.
     pub(super) is_in_code: bool,
+    /// The same, inside a handler or a function.
+    pub(super) is_in_routine: bool,
     /// If they are wanted, the expressions that did not fold.
     pub(super) formulas: Option<OrderedMap<Span, Expr>>,
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(source: &'a Source) -> Self {
+    pub(super) fn new(source: &'a Source, imported: &'a dyn Fn(&str) -> Option<Data>) -> Self {
         Self {
             source,
+            imported,
             diagnostics: Vec::new(),
             constants: OrderedMap::default(),
             is_in_code: false,
+            is_in_routine: false,
             formulas: None,
         }
     }
@@ -115,7 +121,19 @@ impl<'a> Reader<'a> {
             ExprKind::Bool(truth) => Data::Bool(*truth),
             ExprKind::Number(number) => Data::Number(*number),
             ExprKind::String(text) | ExprKind::Color(text) => Data::Text(text.clone()),
-            ExprKind::Name(name) => self.constants.get(name)?.last()?.clone(),
+            // In code, a local may hide it.
+            ExprKind::Name(_) if self.is_in_routine => return None,
+            ExprKind::Name(name) => {
+                let own = self.constants.get(name).and_then(|all| all.last().cloned());
+                own.or_else(|| (self.imported)(name))?
+            }
+            ExprKind::List(parts) if parts.len() == 3 => {
+                let number = |part: &Expr| {
+                    Some(Value { data: self.fold(part)?, span: part.span })
+                        .filter(|part| part.as_number().is_some())
+                };
+                Data::List(parts.iter().map(number).collect::<Option<_>>()?)
+            }
             ExprKind::Parentheses(inner) if inner.len() == 1 => self.fold(&inner[0])?,
             ExprKind::Unary(operator @ (UnaryOp::Negate | UnaryOp::Plus), operand) => {
                 let sign = if *operator == UnaryOp::Negate { -1.0 } else { 1.0 };
@@ -171,6 +189,28 @@ pub(super) fn is_map(items: &[Item]) -> bool {
     })
 }
 
+/// Vectors add and subtract, and can be multiplied or divided by a number.
+fn of_vectors(left: &Data, operator: BinaryOp, right: &Data) -> Option<Data> {
+    use BinaryOp::*;
+    let vector = match (left, operator, right) {
+        (Data::List(vector), Add | Subtract, Data::List(other)) if other.len() == 3 => vector,
+        (Data::List(vector), Multiply | Divide, Data::Number(_))
+        | (Data::Number(_), Multiply, Data::List(vector)) => vector,
+        _ => return None,
+    };
+    let part = |data: &Data, axis: usize| {
+        let part = if let Data::List(parts) = data { &parts[axis].data } else { data };
+        matches!(part, Data::Number(_)).then(|| part.clone())
+    };
+    let parts = (0..).zip(vector.as_array::<3>()?).map(|(axis, own)| {
+        Some(Value {
+            data: arithmetic(part(left, axis)?, operator, part(right, axis)?)?,
+            span: own.span,
+        })
+    });
+    Some(Data::List(parts.collect::<Option<_>>()?))
+}
+
 /// `2m` is metres beside a length, and minutes beside a time.
 fn beside(number: Quantity, other: Unit) -> Quantity {
     match (number.unit, other) {
@@ -185,6 +225,9 @@ fn beside(number: Quantity, other: Unit) -> Quantity {
 
 /// A unit survives being added to its like and being scaled, and cancels against its like. Anything else is left unfolded.
 fn arithmetic(left: Data, operator: BinaryOp, right: Data) -> Option<Data> {
+    if let Some(vector) = of_vectors(&left, operator, &right) {
+        return Some(vector);
+    }
     let shown = |data: &Data| match data {
         Data::Text(text) => Some(text.clone()),
         Data::Number(number) => Some(format_smolstr!("{}", number.value)),

@@ -114,17 +114,4 @@ impl Behaviour {
             other.functions.iter().map(|(name, function)| (name.clone(), Arc::clone(function))),
         );
     }
-
-    /// Drops the set-up of variables that others have replaced, and any that it has twice.
-    pub(super) fn prune_set_up(&mut self) {
-        if self.set_up.is_empty() {
-            return;
-        }
-        let variables = self.variables.iter().map(|(_, entry)| (entry.key_span, ()));
-        let mut unset: OrderedMap<_, _> = variables.collect();
-        self.set_up.retain(|part| match part.purpose {
-            Purpose::Variable(name) => unset.swap_remove(&name).is_some(),
-            Purpose::Statements | Purpose::State => true,
-        });
-    }
 }

@@ -15,13 +15,19 @@ use super::allow::Allowances;
 use super::data::Reader;
 use super::definition::Definition;
 use super::gather::{Declarations, Gatherer};
+use super::libraries::{Libraries, Library};
 use crate::spelling::{near_misses, spelt, suggest};
-use crate::{Behaviour, Data, OrderedMap, Purpose, Role, codes, snake_case};
+use crate::{Behaviour, Declared, OrderedMap, Purpose, Role, codes, snake_case};
 
 /// Where imported files come from: the disk, or an editor's unsaved text.
 pub trait Imports {
     /// The text of the `.holo` file at a path, which is relative in the way that the first file's is.
     fn read(&self, path: &Path) -> io::Result<Arc<str>>;
+
+    /// What all paths to one file have in common, so that it is read only once.
+    fn identity(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
 }
 
 /// For a world that is one piece of text, and can import nothing.
@@ -34,17 +40,6 @@ impl Imports for NoImports {
     }
 }
 
-/// What one file offers to those that import it: its own, and what it imports in turn.
-#[derive(Default)]
-pub(super) struct Exports {
-    /// Indexes into [`Declarations::templates`].
-    pub(super) templates: OrderedMap<SmolStr, usize>,
-    traits: OrderedMap<SmolStr, Span>,
-    pub(super) code: Behaviour,
-    /// What each of its variables is in a key.
-    constants: OrderedMap<SmolStr, Data>,
-}
-
 pub(super) struct Files<'a> {
     imports: &'a dyn Imports,
     pub(super) sources: Sources,
@@ -52,9 +47,8 @@ pub(super) struct Files<'a> {
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) allowances: Allowances,
     pub(super) references: Vec<Reference>,
-    /// By the offset of each file.
-    pub(super) exports: OrderedMap<u32, Rc<Exports>>,
-    /// The offset of each file that has been opened. One with no exports yet is still being read.
+    pub(super) libraries: Libraries,
+    /// The offset of each file that has been opened. One that is no library yet is still being read.
     opened: OrderedMap<PathBuf, u32>,
 }
 
@@ -62,38 +56,37 @@ impl<'a> Files<'a> {
     pub(super) fn new(sources: Sources, imports: &'a dyn Imports) -> Self {
         Self {
             imports,
-            opened: [(normalise(sources.root().path()), 0)].into_iter().collect(),
+            opened: [(imports.identity(&normalise(sources.root().path())), 0)]
+                .into_iter()
+                .collect(),
             sources,
             declarations: Declarations::default(),
             diagnostics: Vec::new(),
             allowances: Allowances::default(),
             references: Vec::new(),
-            exports: OrderedMap::default(),
+            libraries: Libraries::default(),
         }
     }
 
-    /// Reads a file as one definition that holds its top-level items and the code that it imports.
+    /// Reads a file as one definition that holds its top-level items. The first file's also holds the code of all others.
     pub(super) fn read(&mut self, source: &Source, parsed: &Parsed) -> Definition {
         self.diagnostics.extend(parsed.diagnostics.iter().cloned());
         self.allowances.read(source, parsed);
-        let mut exports = Exports::default();
+        let mut library = Library::default();
         if source.text().contains("import") {
-            imports_in(&parsed.items, &mut |import| self.import(source, import, &mut exports));
-            // Two imports may both bring a third.
-            let mut seen = OrderedMap::default();
-            exports.code.set_up.retain(|part| seen.insert(part.routine.code.span, ()).is_none());
+            imports_in(&parsed.items, &mut |import| self.import(source, import, &mut library));
         }
         let (first_template, first_trait) =
             (self.declarations.templates.len(), self.declarations.traits.len());
         let whole = Span::new(source.base(), source.base() + source.text().len() as u32);
-        let mut reader = Reader::new(source);
-        let imported = exports.constants.iter();
-        reader.constants.extend(imported.map(|(name, data)| (name.clone(), vec![data.clone()])));
+        let imported =
+            |name: &str| self.libraries.declarer(&library, name)?.constants.get(name).cloned();
+        let (reader, mut offered) = (Reader::new(source, &imported), OrderedMap::default());
         let mut gatherer = Gatherer {
             reader,
             comments: &parsed.comments,
             declarations: &mut self.declarations,
-            offered: &mut exports.constants,
+            offered: &mut offered,
             around: whole,
             statements: Vec::new(),
             variables: Vec::new(),
@@ -111,95 +104,61 @@ impl<'a> Files<'a> {
         }
         self.diagnostics.extend(gatherer.reader.diagnostics);
 
-        let (templates, traits) = (
-            first_template..self.declarations.templates.len(),
-            first_trait..self.declarations.traits.len(),
-        );
-
-        if exports.code.routines().next().is_some() || !exports.code.variables.is_empty() {
-            let own = std::mem::replace(top.behaviour_mut(), exports.code.clone());
+        let mut imported = Behaviour::default();
+        if source.base() == 0 {
+            self.libraries.iter().for_each(|(_, other)| imported.absorb(&other.code));
+            imported.absorb(&library.code);
+        }
+        let templates = self.declarations.templates.iter().enumerate().skip(first_template);
+        library.templates.extend(templates.map(|(index, one)| (one.name.text.clone(), index)));
+        let traits = self.declarations.traits[first_trait..].iter();
+        library
+            .traits
+            .extend(traits.filter_map(|one| Some((one.name.clone(), one.definition.as_ref()?.0))));
+        library.constants.extend(offered);
+        library.code.absorb(&offered_code(&top));
+        self.libraries.add(source.base(), library);
+        if !imported.functions.is_empty() || !imported.variables.is_empty() {
+            let own = std::mem::replace(top.behaviour_mut(), imported);
             top.behaviour_mut().absorb(&own);
         }
-        exports.templates.extend(
-            templates.map(|index| (self.declarations.templates[index].name.text.clone(), index)),
-        );
-        let defined = self.declarations.traits[traits].iter();
-        exports.traits.extend(
-            defined.filter_map(|schema| Some((schema.name.clone(), schema.definition.as_ref()?.0))),
-        );
-        let worlds = top.children.iter().filter(|child| child.role == Role::World);
-        for own in top.behaviour.iter().chain(worlds.filter_map(|world| world.behaviour.as_ref())) {
-            exports.code.absorb(&Behaviour {
-                functions: own.functions.clone(),
-                variables: own.variables.clone(),
-                ..Behaviour::default()
-            });
-        }
-        let set_up = top.behaviour.iter().flat_map(|own| &own.set_up);
-        exports.code.set_up =
-            set_up.filter(|part| matches!(part.purpose, Purpose::Variable(_))).cloned().collect();
-        self.exports.insert(source.base(), Rc::new(exports));
         top
     }
 
     /// Functions and variables come along whatever is named, since those that are may use them.
-    fn import(&mut self, importer: &Source, import: &Import, into: &mut Exports) {
-        let Some(offered) = self.open(importer, &import.path) else { return };
-        into.code.absorb(&offered.code);
-        into.constants
-            .extend(offered.constants.iter().map(|(name, data)| (name.clone(), data.clone())));
-        let Some(names) = &import.names else {
-            into.templates
-                .extend(offered.templates.iter().map(|(name, &index)| (name.clone(), index)));
-            return into
-                .traits
-                .extend(offered.traits.iter().map(|(name, &span)| (name.clone(), span)));
+    fn import(&mut self, importer: &Source, import: &Import, into: &mut Library) {
+        let file = match self.load(importer, &import.path) {
+            Ok(file) => file,
+            Err(error) => return self.diagnostics.push(error),
         };
-        for (name, alias) in names {
-            let here = alias.as_ref().unwrap_or(name).text.clone();
-            let target = if let Some(&index) = offered.templates.get(&name.text) {
+        self.references.push(Reference { span: import.path.span, target: Span::at(file) });
+        let (libraries, Some(offered)) = (&self.libraries, self.libraries.get(file)) else {
+            return;
+        };
+        libraries.show(file, into, import.names.is_none());
+        for (Name { text, span }, alias) in import.names.iter().flatten() {
+            let here = alias.as_ref().map_or(text, |alias| &alias.text).clone();
+            let target = if let Some(index) = libraries.template(offered, text) {
                 into.templates.insert(here, index);
-                self.declarations.templates[index].name.span
-            } else if let Some(function) = offered.code.functions.get(&name.text) {
-                into.code.functions.insert(here, Arc::clone(function));
-                function.name_span
-            } else if let Some(variable) = offered.code.variables.entry(&name.text) {
-                into.constants.extend(
-                    offered.constants.get(&name.text).map(|data| (here.clone(), data.clone())),
-                );
-                into.code.variables.insert(here, variable.clone());
-                variable.key_span
-            } else if let Some(&span) = offered.traits.get(&snake_case(&name.text)) {
-                span
+                Some(self.declarations.templates[index].name.span)
+            } else if let Some(Library { code, constants, .. }) = libraries.declarer(offered, text)
+            {
+                into.constants.extend(constants.get(text).map(|data| (here.clone(), data.clone())));
+                into.code.copy_declaration(code, text, here);
+                code.declares(text).map(Declared::span)
             } else {
-                let error = codes::MISSING_IMPORT
-                    .at(name.span, format!("{} does not define `{}`", import.path.text, name.text));
-                let error = error.help(
-                    "a file offers its templates, materials, traits, functions and constants",
-                );
-                let known = offered
-                    .templates
-                    .keys()
-                    .chain(offered.traits.keys())
-                    .chain(offered.code.functions.keys());
-                let meant = near_misses(&name.text, known.map(SmolStr::as_str));
-                self.diagnostics.push(suggest(
-                    error,
-                    name.span,
-                    self.sources.text(name.span),
-                    &meant,
-                ));
-                continue;
+                libraries.trait_named(offered, &snake_case(text))
             };
-            self.references.push(Reference { span: name.span, target });
+            if let Some(target) = target {
+                self.references.push(Reference { span: *span, target });
+                continue;
+            }
+            let error = codes::MISSING_IMPORT
+                .at(*span, format!("{} does not define `{text}`", import.path.text))
+                .help("a file offers its templates, materials, traits, functions and constants");
+            let meant = near_misses(text, offered.names().map(SmolStr::as_str));
+            self.diagnostics.push(suggest(error, *span, self.sources.text(*span), &meant));
         }
-    }
-
-    fn open(&mut self, importer: &Source, written: &Name) -> Option<Rc<Exports>> {
-        let base =
-            self.load(importer, written).map_err(|error| self.diagnostics.push(error)).ok()?;
-        self.references.push(Reference { span: written.span, target: Span::at(base) });
-        self.exports.get(&base).cloned()
     }
 
     fn load(&mut self, importer: &Source, Name { text, span }: &Name) -> Result<u32, Diagnostic> {
@@ -218,13 +177,14 @@ impl<'a> Files<'a> {
         let path = beside(&relative);
         let limit =
             |what: String| holoscript_syntax::codes::LIMIT.at(*span, what).help("import less");
-        match self.opened.get(&path) {
-            Some(base) if self.exports.contains_key(base) => return Ok(*base),
+        let identity = self.imports.identity(&path);
+        match self.opened.get(&identity) {
+            Some(base) if self.libraries.get(*base).is_some() => return Ok(*base),
             Some(_) => {
                 let error = codes::CYCLE.at(*span, format!("\"{text}\" imports this file in turn"));
                 return Err(error.help("move what they share to a third file"));
             }
-            None if self.opened.len() - self.exports.len() > MAX_NESTING => {
+            None if self.opened.len() - self.libraries.len() > MAX_NESTING => {
                 return Err(limit(format!(
                     "imports are nested deeper than the limit of {MAX_NESTING} levels"
                 )));
@@ -238,12 +198,26 @@ impl<'a> Files<'a> {
         })?;
         let source = self
             .sources
-            .add(path.clone(), text)
+            .add(path, text)
             .ok_or_else(|| limit("these files pass the limit of 4 GB in all".into()))?;
-        self.opened.insert(path, source.base());
+        self.opened.insert(identity, source.base());
         self.read(&source, &holoscript_syntax::parse_at(source.text(), source.base()));
         Ok(source.base())
     }
+}
+
+/// The functions and variables of a file and of its worlds. Only the file's own are worked out for an importer.
+fn offered_code(top: &Definition) -> Behaviour {
+    let mut code = Behaviour::default();
+    let worlds = top.children.iter().filter(|child| child.role == Role::World);
+    for own in top.behaviour.iter().chain(worlds.filter_map(|world| world.behaviour.as_ref())) {
+        code.functions.extend(own.functions.clone());
+        code.variables.merge(&own.variables);
+    }
+    let set_up = top.behaviour.iter().flat_map(|own| &own.set_up);
+    code.set_up =
+        set_up.filter(|part| matches!(part.purpose, Purpose::Variable(_))).cloned().collect();
+    code
 }
 
 /// Whether a path ends in `.holo`, in any letter case.

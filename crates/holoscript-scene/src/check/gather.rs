@@ -33,6 +33,8 @@ pub(super) struct Declarations {
     pub(super) emits: Vec<(Option<Name>, Option<Value>)>,
     /// The name that each `spawn` may give its node, if that is a literal.
     pub(super) spawned: Vec<Option<SmolStr>>,
+    /// The keys of `state` that any `spawn` gives.
+    pub(super) given_state: OrderedMap<SmolStr, ()>,
 }
 
 pub(super) struct Gatherer<'a> {

@@ -128,7 +128,7 @@ pub fn check_tree(
     let mut top = files.read(&source, parsed.borrow());
     drop(parsed);
     let Files {
-        sources, mut declarations, diagnostics, allowances, mut references, exports, ..
+        sources, mut declarations, diagnostics, allowances, mut references, libraries, ..
     } = files;
     let mut site = Site::new(&sources);
     site.diagnostics = diagnostics;
@@ -136,14 +136,14 @@ pub fn check_tree(
     let mut registry = registry.clone();
     user_traits::register(std::mem::take(&mut declarations.traits), &mut registry, &mut site);
     let mut templates =
-        Templates::new(std::mem::take(&mut declarations.templates), &exports, &mut site);
+        Templates::new(std::mem::take(&mut declarations.templates), &libraries, &mut site);
     templates.expand_all(&mut site);
     templates.expand(&mut top, &mut site);
 
     let mut builder = Builder::new(&registry, &templates, &mut site);
     builder.nodes.reserve_exact(top.extent.0);
     let mut worlds = worlds(top);
-    worlds.iter_mut().for_each(|world| libraries::keep_apart(world, &exports));
+    worlds.iter_mut().for_each(|world| libraries.keep_apart(world));
     builder.siblings(worlds, None);
     let (nodes, tests) = (std::mem::take(&mut builder.nodes), std::mem::take(&mut builder.tests));
     let spawns = declarations
@@ -195,7 +195,8 @@ fn build_templates(
 ) -> (OrderedMap<SmolStr, Vec<Node>>, TemplatePlaces) {
     let (mut built, mut places, mut room) =
         (OrderedMap::default(), OrderedMap::<_, Vec<_>>::default(), MAX_NODES);
-    for (template, definition) in builder.templates.iter() {
+    let mut numbers = OrderedMap::default();
+    for (template, definition, number) in builder.templates.iter() {
         let is_wanted = (spawns || !template.is_used) && definition.kind == "template";
         let Some(left) = room.checked_sub(definition.extent.0).filter(|_| is_wanted) else {
             continue;
@@ -217,6 +218,20 @@ fn build_templates(
             if built.contains_key(name) { indexed_name(name, built.len()) } else { name.clone() };
         let (index, _) = built.insert_full(key, std::mem::take(&mut builder.nodes));
         places.entry(name.clone()).or_default().push((template.around, index));
+        numbers.insert(number, index);
+    }
+    // A template that is imported by name is meant throughout the importing file.
+    for (file, library) in builder.templates.libraries.iter().filter(|_| spawns) {
+        let whole = Span::new(
+            file,
+            file + builder.site.sources.file_of(Span::at(file)).text().len() as u32,
+        );
+        for (name, number) in &library.templates {
+            let is_imported = !whole.contains(builder.templates.place(*number));
+            if let Some(&index) = numbers.get(number).filter(|_| is_imported) {
+                places.entry(name.clone()).or_default().push((whole, index));
+            }
+        }
     }
     (built, places)
 }

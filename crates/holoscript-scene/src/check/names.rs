@@ -41,6 +41,7 @@ pub(super) struct NameCheck<'a, 's> {
     declared: OnceCell<Names<'a>>,
     /// Every key in the `state` of a world or a zone, which is where nodes are spawned.
     scope_state: OnceCell<Names<'a>>,
+    given_state: &'a OrderedMap<SmolStr, ()>,
     /// Templates that are not in the scene's nodes.
     unplaced: &'a [&'a Node],
 }
@@ -49,7 +50,7 @@ impl<'a, 's> NameCheck<'a, 's> {
     pub(super) fn new(
         scene: &'a Scene,
         unplaced: &'a [&'a Node],
-        declarations: &Declarations,
+        declarations: &'a Declarations,
         site: &'a mut Site<'s>,
     ) -> Self {
         let built_in = scene
@@ -73,6 +74,7 @@ impl<'a, 's> NameCheck<'a, 's> {
             node_names: OnceCell::new(),
             declared: OnceCell::new(),
             scope_state: OnceCell::new(),
+            given_state: &declarations.given_state,
             unplaced,
         }
     }
@@ -86,6 +88,9 @@ impl<'a, 's> NameCheck<'a, 's> {
         // Instances of one template under one parent see the same names.
         let mut seen = OrderedMap::default();
         for (id, node) in scene.iter() {
+            if node.role == Role::Camera {
+                self.camera_target(node);
+            }
             let Some(behaviour) = &node.behaviour else { continue };
             for routine in behaviour.routines() {
                 if seen.insert((Arc::as_ptr(routine), node.parent), ()).is_none() {
@@ -227,6 +232,7 @@ impl<'a, 's> NameCheck<'a, 's> {
                     keys.map(|(key, _)| (&**key, ())).collect()
                 };
                 self.scope_state.get_or_init(all).contains_key(key)
+                    && !self.given_state.contains_key(key)
             }
         }
     }

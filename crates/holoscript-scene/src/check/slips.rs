@@ -48,25 +48,10 @@ impl NameCheck<'_, '_> {
                     self.near_miss(*span, format!("there is no trait `@{name}`"), &meant);
                 }
             }
-            ("find", _, Some(target)) => {
-                let last = target.text.rsplit('/').next().unwrap_or_default();
-                if !last.contains('#')
-                    && self.spawned.as_ref().is_some_and(|names| !names.contains_key(last))
-                    && !self.node_names().contains_key(last)
-                    && !self.node_names().contains_key(&*target.text)
-                {
-                    let names = self.node_names.get().into_iter().flat_map(Names::keys).copied();
-                    let folder = &target.text[..target.text.len() - last.len()];
-                    let meant: Vec<_> = self
-                        .site
-                        .near_misses(last, names)
-                        .iter()
-                        .map(|name| [folder, name].concat())
-                        .collect();
-                    self.near_miss(target.span, format!("no node is named `{last}`"), &meant);
-                }
-            }
-            ("spawn", _, Some(template)) if !self.scene.templates.contains_key(&template.text) => {
+            ("find", _, Some(target)) => self.node_name(target),
+            ("spawn", _, Some(template))
+                if self.scene.template(&template.text, template.span).is_none() =>
+            {
                 let meant = self
                     .site
                     .near_misses(&template.text, self.scene.templates.keys().map(SmolStr::as_str));
@@ -77,6 +62,31 @@ impl NameCheck<'_, '_> {
                 );
             }
             _ => {}
+        }
+    }
+
+    fn node_name(&mut self, Name { text: path, span }: &Name) {
+        let last = path.rsplit('/').next().unwrap_or_default();
+        if !last.contains('#')
+            && self.spawned.as_ref().is_some_and(|names| !names.contains_key(last))
+            && !self.node_names().contains_key(last)
+            && !self.node_names().contains_key(&**path)
+        {
+            let names = self.node_names.get().into_iter().flat_map(Names::keys).copied();
+            let folder = &path[..path.len() - last.len()];
+            let meant = self.site.near_misses(last, names);
+            let meant: Vec<_> = meant.iter().map(|name| [folder, name].concat()).collect();
+            self.near_miss(*span, format!("no node is named `{last}`"), &meant);
+        }
+    }
+
+    pub(super) fn camera_target(&mut self, camera: &Node) {
+        for value in ["look_at", "target"].into_iter().filter_map(|key| camera.properties.find(key))
+        {
+            value
+                .as_text()
+                .into_iter()
+                .for_each(|text| self.node_name(&Name { text: text.clone(), span: value.span }));
         }
     }
 
@@ -170,9 +180,8 @@ impl NameCheck<'_, '_> {
             return;
         };
         if self.is_outer_state(text, owner) {
-            let message = format!(
-                "`{text}` is in the `state` of a node around this one, which has a `state` of its own"
-            );
+            let message =
+                format!("`{text}` is in the `state` of a node around this one, not in this node's");
             let help =
                 format!("write just `{text}` for that one, or declare it in this node's `state`");
             return self.site.diagnostics.push(codes::NEAR_MISS.at(*span, message).help(help));

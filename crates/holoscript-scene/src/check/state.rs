@@ -3,11 +3,13 @@
 use holoscript_syntax::ast::{BinaryOp, Body, Expr, ExprKind, If, Item, ItemKind, Link, LinkKind};
 use holoscript_syntax::{Quantity, Span};
 
+use smol_str::SmolStr;
+
 use super::definition::Definition;
 use super::gather::Gatherer;
 use super::routines::word_of;
 use super::statements::assignment;
-use crate::{Data, Map, OrderedMap, Purpose, Value};
+use crate::{Behaviour, Data, Map, OrderedMap, Purpose, SetUp, Value};
 
 impl Gatherer<'_> {
     pub(super) fn state(&mut self, items: &[Item], into: &mut Definition) {
@@ -19,9 +21,18 @@ impl Gatherer<'_> {
         into.behaviour_mut().state.merge(&state);
         others.into_iter().for_each(|item| self.leftover(item, into));
         if !formulas.is_empty() {
-            let mut statements = Vec::new();
-            work_out(&Data::Map(state).into(), &mut Vec::new(), &formulas, &mut statements);
-            statements.into_iter().for_each(|one| self.add_set_up(one, Purpose::State, into));
+            for (key, entry) in state.iter() {
+                let mut statements = Vec::new();
+                work_out(
+                    &entry.value,
+                    &mut vec![ExprKind::String(key.clone())],
+                    &formulas,
+                    &mut statements,
+                );
+                for statement in statements {
+                    self.add_set_up(statement, Purpose::State(key.clone()), into);
+                }
+            }
         }
     }
 
@@ -36,6 +47,47 @@ impl Gatherer<'_> {
         }
         self.reader.entry(state, item)
     }
+}
+
+impl Behaviour {
+    /// Drops the set-up of variables that others have replaced, and puts each key of `state` before
+    /// the first piece of set-up that uses it.
+    pub(super) fn prune_set_up(&mut self) {
+        if self.set_up.is_empty() {
+            return;
+        }
+        let mut unset: OrderedMap<_, _> =
+            self.variables.iter().map(|(_, entry)| (entry.key_span, ())).collect();
+        let (mut waiting, mut keys) = (Vec::new(), OrderedMap::<_, Vec<_>>::default());
+        for part in std::mem::take(&mut self.set_up) {
+            match &part.purpose {
+                Purpose::Variable(name) if unset.swap_remove(name).is_none() => continue,
+                Purpose::State(key) => keys.entry(key.clone()).or_default().push(waiting.len()),
+                _ => {}
+            }
+            waiting.push(Some(part));
+        }
+        (0..waiting.len())
+            .for_each(|index| take_in_order(index, &mut waiting, &mut keys, &mut self.set_up));
+    }
+}
+
+/// `keys` has the indexes of what works out each key of `state`, until something has used that key.
+fn take_in_order(
+    index: usize,
+    waiting: &mut [Option<SetUp>],
+    keys: &mut OrderedMap<SmolStr, Vec<usize>>,
+    out: &mut Vec<SetUp>,
+) {
+    let Some(part) = waiting[index].take() else { return };
+    let names =
+        part.routine.uses.iter().flat_map(|used| [&used.name].into_iter().chain(&used.members));
+    for name in names.filter(|_| part.purpose != Purpose::Statements) {
+        for earlier in keys.swap_remove(&name.text).into_iter().flatten() {
+            stacker::maybe_grow(64 << 10, 1 << 20, || take_in_order(earlier, waiting, keys, out));
+        }
+    }
+    out.push(part);
 }
 
 /// Adds a statement for each formula in the value at `path`.

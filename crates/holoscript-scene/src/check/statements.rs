@@ -12,6 +12,9 @@ use super::routines::{self, Written, word_of};
 use crate::spelling::suggest;
 use crate::{Data, Purpose, Role, Routine, SetUp, Value, codes, snake_case};
 
+/// The source of one handler, function or test. Resolving it takes many times as much memory.
+const MAX_ROUTINE_BYTES: usize = 8 << 20;
+
 impl Gatherer<'_> {
     /// A `let` in a body is a variable of the node. A value that needs code is a part of its set-up.
     pub(super) fn declaration(&mut self, declaration: &Let, span: Span, into: &mut Definition) {
@@ -106,7 +109,17 @@ impl Gatherer<'_> {
                         _ => None,
                     })
                 }
-                ItemKind::Property(Property { key, .. }) => {
+                ItemKind::Property(Property { key, value }) => {
+                    let state = match &value.kind {
+                        ExprKind::Body(state) if key.text == "state" => &state.items[..],
+                        _ => &[],
+                    };
+                    self.declarations.given_state.extend(state.iter().filter_map(|item| {
+                        match &item.kind {
+                            ItemKind::Property(property) => Some((property.key.text.clone(), ())),
+                            _ => None,
+                        }
+                    }));
                     let meant = near_node_keys(&snake_case(&key.text));
                     if !meant.is_empty() {
                         let message = format!("`{}` is not one of a node's own keys", key.text);
@@ -124,11 +137,21 @@ impl Gatherer<'_> {
         }
     }
 
-    pub(super) fn routine(&mut self, Written { name, is_handler, code }: Written) -> Arc<Routine> {
+    pub(super) fn routine(
+        &mut self,
+        Written { name, is_handler, mut code }: Written,
+    ) -> Arc<Routine> {
+        let bytes: usize = code.body.iter().map(|item| item.span.range().len()).sum();
+        if bytes > MAX_ROUTINE_BYTES {
+            let message =
+                format!("this code is longer than the limit of {} MB", MAX_ROUTINE_BYTES >> 20);
+            let error = holoscript_syntax::codes::LIMIT.at(name.span, message);
+            self.reader.diagnostics.push(error.help("split it into functions"));
+            code.body = Vec::new();
+        }
         let analysis = holoscript_script::analyse(&code);
         self.reader.diagnostics.extend(analysis.diagnostics);
-        // A local may hide a constant, so none is folded inside code.
-        let constants = std::mem::take(&mut self.reader.constants);
+        self.reader.is_in_routine = true;
         for item in &code.body {
             Element::Item(item).walk(&mut |element| {
                 routines::spawn_arguments(element)
@@ -144,7 +167,7 @@ impl Gatherer<'_> {
                 true
             });
         }
-        self.reader.constants = constants;
+        self.reader.is_in_routine = false;
         let routine = Arc::new(Routine {
             name: name.text,
             name_span: name.span,

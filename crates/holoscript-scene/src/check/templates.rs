@@ -11,9 +11,9 @@ use smol_str::SmolStr;
 
 use super::Reference;
 use super::definition::Definition;
-use super::files::Exports;
+use super::libraries::Libraries;
 use crate::spelling::suggest;
-use crate::{Behaviour, MAX_NODES, OrderedMap, Role, Site, codes};
+use crate::{MAX_NODES, OrderedMap, Role, Site, codes};
 
 /// The keys, traits and children that templates may copy from one another, in all.
 const MAX_COPIED: usize = 5_000_000;
@@ -44,17 +44,13 @@ pub(super) struct Templates<'a> {
     by_name: OrderedMap<SmolStr, Vec<usize>>,
     /// Each under the body that it was written in.
     by_place: OrderedMap<(SmolStr, Span), usize>,
-    exports: &'a OrderedMap<u32, Rc<Exports>>,
+    pub(super) libraries: &'a Libraries,
     pub(super) references: Vec<Reference>,
     copied: usize,
 }
 
 impl<'a> Templates<'a> {
-    pub(super) fn new(
-        all: Vec<Template>,
-        exports: &'a OrderedMap<u32, Rc<Exports>>,
-        site: &mut Site,
-    ) -> Self {
+    pub(super) fn new(all: Vec<Template>, libraries: &'a Libraries, site: &mut Site) -> Self {
         let (mut by_name, mut by_place) =
             (OrderedMap::<_, Vec<usize>>::default(), OrderedMap::default());
         for (index, Template { name, around, .. }) in all.iter().enumerate() {
@@ -70,7 +66,7 @@ impl<'a> Templates<'a> {
             }
         }
         by_name.values_mut().for_each(|same| same.sort_by_key(|&index| all[index].around.start));
-        Self { all, by_name, by_place, exports, references: Vec::new(), copied: 0 }
+        Self { all, by_name, by_place, libraries, references: Vec::new(), copied: 0 }
     }
 
     /// The template in the nearest body around the use, else any in its file, else an imported one.
@@ -81,9 +77,9 @@ impl<'a> Templates<'a> {
         let mut bodies = candidates[..begun].iter().map(|&index| self.all[index].around);
         match bodies.rfind(|around| around.contains(place)) {
             Some(around) => self.by_place.get(&(name.into(), around)).copied(),
-            None => {
-                self.exports.get(&site.sources.file_of(place).base())?.templates.get(name).copied()
-            }
+            None => self
+                .libraries
+                .template(self.libraries.get(site.sources.file_of(place).base())?, name),
         }
     }
 
@@ -102,10 +98,15 @@ impl<'a> Templates<'a> {
         (0..self.all.len()).for_each(|index| drop(self.expanded(index, site)));
     }
 
-    /// Every template, with what it expands to.
-    pub(super) fn iter(&self) -> impl Iterator<Item = (&Template, &Rc<Definition>)> {
-        self.all.iter().filter_map(|template| match &template.stage {
-            Stage::Expanded(definition) => Some((template, definition)),
+    /// Where the name of the template of this index is written.
+    pub(super) fn place(&self, index: usize) -> Span {
+        self.all[index].name.span
+    }
+
+    /// Every template, with what it expands to and its index.
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&Template, &Rc<Definition>, usize)> {
+        (0..).zip(&self.all).filter_map(|(index, template)| match &template.stage {
+            Stage::Expanded(definition) => Some((template, definition, index)),
             _ => None,
         })
     }
@@ -136,22 +137,22 @@ impl<'a> Templates<'a> {
                 if let Some(base) = self.base(name, site) {
                     copied += base.weight();
                     definition.inherit(&base);
-                    // One that is still shared with the template has replaced nothing.
-                    definition
-                        .behaviour
-                        .as_mut()
-                        .and_then(Arc::get_mut)
-                        .into_iter()
-                        .for_each(Behaviour::prune_set_up);
                 }
             }
         });
+        // A file has no text of its own. Its imports' variables are settled with each of its worlds.
+        let is_file = definition.span.range().is_empty();
+        // One that is still shared with its template has been put in order there.
+        if let Some(own) = definition.behaviour.as_mut().and_then(Arc::get_mut).filter(|_| !is_file)
+        {
+            own.prune_set_up();
+        }
         let extents = definition.children.iter().map(|child| child.extent);
         definition.extent = extents
             .fold((1, 1), |(nodes, levels), child| (nodes + child.0, levels.max(child.1 + 1)));
-        // A file, which has no text of its own, is a node only if it has no world.
-        let is_only_a_file = definition.span.range().is_empty()
-            && definition.children.iter().any(|child| child.role == Role::World);
+        // A file is a node only if it has no world.
+        let is_only_a_file =
+            is_file && definition.children.iter().any(|child| child.role == Role::World);
         let message = match definition.extent {
             (nodes, _) if nodes - usize::from(is_only_a_file) > MAX_NODES => {
                 format!("this expands to more than the limit of {MAX_NODES} nodes")

@@ -10,6 +10,9 @@ use super::nodes::Builder;
 use crate::spelling::suggest;
 use crate::{Data, Map, OrderedMap, TraitSchema, TraitUse, Value, catalogue, codes};
 
+/// A node's trait is found by a search of them all.
+const MAX_TRAITS: usize = 1024;
+
 impl Builder<'_, '_> {
     /// Merges the uses of each trait, and checks them.
     pub(super) fn traits(&mut self, written: Vec<TraitUse>, properties: &Map) -> Vec<TraitUse> {
@@ -31,7 +34,12 @@ impl Builder<'_, '_> {
                 None => drop(merged.insert(used.name.clone(), used)),
             }
         }
-        let mut traits: Vec<_> = merged.into_values().collect();
+        if let Some((_, over)) = merged.get_index(MAX_TRAITS) {
+            let message = format!("a node has at most {MAX_TRAITS} traits");
+            let error = holoscript_syntax::codes::LIMIT.at(over.span, message);
+            self.site.diagnostics.push(error.help("spread them over several nodes"));
+        }
+        let mut traits: Vec<_> = merged.into_values().take(MAX_TRAITS).collect();
         for used in &mut traits {
             let Some(schema) = &used.schema else { continue };
             let mut given = schema

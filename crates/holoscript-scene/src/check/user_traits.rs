@@ -113,6 +113,7 @@ impl Gatherer<'_> {
         let mut inside = Definition::new("trait".into(), Role::Object, None, name.span);
         self.body(&rest, block.body.span, &mut inside);
         self.refuse_strays(&rest, &inside);
+        inside.behaviour_mut().prune_set_up();
         schema.definition = Some((name.span, inside.behaviour.unwrap_or_default()));
         self.declarations.traits.push(schema);
     }

@@ -64,6 +64,8 @@ pub struct EventSchema {
     pub payload: Vec<Key>,
     /// The trait obeys it. Otherwise the trait sends it.
     pub is_incoming: bool,
+    /// Only the hub that serves its sender obeys it.
+    pub is_local: bool,
 }
 
 impl EventSchema {
@@ -247,9 +249,23 @@ impl TraitSchema {
         self.event::<P>(name, true)
     }
 
+    /// Like [`obeys`](Self::obeys), for a hub that obeys only the nodes that it serves. From the host,
+    /// the event goes to each outermost hub.
+    pub fn obeys_own<P: Config>(self, name: &str) -> Self {
+        let mut schema = self.obeys::<P>(name);
+        schema.events.last_mut().into_iter().for_each(|event| event.is_local = true);
+        schema
+    }
+
     fn event<P: Config>(mut self, name: &str, is_incoming: bool) -> Self {
         let doc = P::DOC.split_whitespace().collect::<Vec<_>>().join(" ");
-        self.events.push(EventSchema { name: name.into(), doc, payload: P::keys(), is_incoming });
+        self.events.push(EventSchema {
+            name: name.into(),
+            doc,
+            payload: P::keys(),
+            is_incoming,
+            is_local: false,
+        });
         self
     }
 

@@ -216,7 +216,10 @@ impl Batch {
                 })
             }
             Formula::Unary(op, a) => {
-                singly(out, active, |lane| heap.unary(op, column(a)[lane]).ok())
+                let operand = |lane: usize| {
+                    Some(column(a)[lane]).filter(|&operand| heap.list(operand).is_none())
+                };
+                singly(out, active, |lane| heap.unary(op, operand(lane)?).ok())
             }
             Formula::Binary(op, a, b) => {
                 let (a, b) = (column(a), column(b));

@@ -1,7 +1,7 @@
 //! The general way of each instruction, for all that the [quick](super::quick) loop leaves undone.
 
 use holoscript_syntax::Span;
-use holoscript_syntax::ast::BinaryOp;
+use holoscript_syntax::ast::{BinaryOp, UnaryOp};
 
 use super::{Frame, Registers};
 use crate::bytecode::{Address, Function, Op, Register};
@@ -45,6 +45,9 @@ pub(super) fn step(
         Op::DivideConstant { to, a, b } => r!(to) = realm.binary(Divide, r!(a), b)?,
         Op::RemainderConstant { to, a, b } => r!(to) = realm.binary(Remainder, r!(a), b)?,
         Op::Binary { op, to, a, b } => r!(to) = realm.binary(op, r!(a), r!(b))?,
+        Op::Unary { op: UnaryOp::Negate, to, a } if realm.heap.list(r!(a)).is_some() => {
+            r!(to) = realm.binary(Multiply, r!(a), (-1.0).into())?
+        }
         Op::Unary { op, to, a } => r!(to) = realm.heap.unary(op, r!(a))?,
         Op::Math1 { circular, measured, to, a, function } => {
             let number = function(realm.heap.argument(r!(a), circular.is_some())?);
@@ -53,6 +56,11 @@ pub(super) fn step(
         Op::Math2 { measured, to, a, b, function } => {
             let number = function(realm.heap.to_number(r!(a))?, realm.heap.to_number(r!(b))?);
             r!(to) = realm.heap.like(number, &[r!(a), r!(b)], measured);
+        }
+        Op::Math3 { to, first, function, .. }
+            if let Some(vector) = realm.heap.of_vectors(function, &registers[row(first, 3)]) =>
+        {
+            r!(to) = vector
         }
         Op::Math3 { measured, to, first, function } => {
             let operands = &registers[row(first, 3)];

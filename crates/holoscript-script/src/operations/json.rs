@@ -8,7 +8,7 @@ use serde::ser::{self, Serialize, Serializer};
 use serde_json::ser::{CompactFormatter, PrettyFormatter};
 use serde_json::value::RawValue;
 
-use super::check_depth;
+use super::{check_depth, tags};
 use crate::heap::{Flavour, check_size};
 use crate::limits::MAX_STEPS;
 use crate::tree::deeper;
@@ -25,6 +25,8 @@ struct Walk<'a> {
     is_lenient: bool,
     /// Whether the output is text, in which numbers must read as JavaScript prints them.
     is_text: bool,
+    /// Whether what JSON has no form for is written under its [tag](super::tags).
+    is_tagged: bool,
     open: RefCell<Vec<Value>>,
     /// The reason behind a serde error, which can carry only a message.
     failure: Cell<Option<Failure>>,
@@ -34,7 +36,15 @@ struct Visit<'a>(&'a Walk<'a>, Value);
 
 impl<'a> Walk<'a> {
     fn new(heap: &'a Heap, host: &'a dyn Host, is_lenient: bool, is_text: bool) -> Self {
-        Self { heap, host, is_lenient, is_text, open: RefCell::default(), failure: Cell::default() }
+        Self {
+            heap,
+            host,
+            is_lenient,
+            is_text,
+            is_tagged: false,
+            open: RefCell::default(),
+            failure: Cell::default(),
+        }
     }
 
     fn check<T, E: ser::Error>(&self, outcome: Result<T>) -> std::result::Result<T, E> {
@@ -47,6 +57,13 @@ impl<'a> Walk<'a> {
     fn finish<T>(&self, outcome: serde_json::Result<T>) -> Result<T> {
         outcome
             .map_err(|error| self.failure.take().unwrap_or_else(|| Failure::new(error.to_string())))
+    }
+
+    fn export(&self, value: Value) -> serde_json::Value {
+        let fuel = self.heap.fuel.replace(MAX_STEPS);
+        let json = serde_json::to_value(Visit(self, value)).unwrap_or_else(|_| "...".into());
+        self.heap.fuel.set(fuel);
+        json
     }
 
     /// Goes inside `value`, or says that it must be left out.
@@ -83,6 +100,11 @@ impl Serialize for Visit<'_> {
         if let Some(text) = text {
             return out.serialize_str(text);
         }
+        if let Some((tag, number)) =
+            heap.quantity(value).and_then(tags::of_quantity).filter(|_| walk.is_tagged)
+        {
+            return out.collect_map([(tag, Visit(walk, number.into()))]);
+        }
         if let Some(number) = heap.number(value).filter(|number| number.is_finite()) {
             if number.fract() == 0.0 && number.abs() < 9e15 {
                 return out.serialize_i64(number as i64);
@@ -106,6 +128,14 @@ impl Serialize for Visit<'_> {
         }
         let written = deeper(|| match table {
             None => out.collect_seq(list.into_iter().flatten().map(|&item| Visit(walk, item))),
+            Some(set) if walk.is_tagged && set.flavour == Flavour::Set => out.collect_map([(
+                tags::SET,
+                Vec::from_iter(set.iter().map(|(item, _)| Visit(walk, item))),
+            )]),
+            Some(map) if walk.is_tagged && map.flavour == Flavour::Map => {
+                let pairs = map.iter().map(|(key, item)| [key, item].map(|part| Visit(walk, part)));
+                out.collect_map([(tags::MAP, Vec::from_iter(pairs))])
+            }
             Some(set) if set.flavour == Flavour::Set => {
                 out.collect_seq(set.iter().map(|(item, _)| Visit(walk, item)))
             }
@@ -169,10 +199,12 @@ impl Heap {
 
     /// [`Heap::to_json`] outside any call. A value that is too large for it becomes `"..."`.
     pub fn export(&self, value: Value, host: &dyn Host) -> serde_json::Value {
-        let fuel = self.fuel.replace(MAX_STEPS);
-        let json = self.to_json(value, host).unwrap_or_else(|_| "...".into());
-        self.fuel.set(fuel);
-        json
+        Walk::new(self, host, true, false).export(value)
+    }
+
+    /// The same, with each unit, `Set` and `Map` under a [tag](super::tags) for [`Heap::untag`].
+    pub fn export_tagged(&self, value: Value, host: &dyn Host) -> serde_json::Value {
+        Walk { is_tagged: true, ..Walk::new(self, host, true, false) }.export(value)
     }
 
     /// Makes the value that `data` describes, such as a `&serde_json::Value`.

@@ -5,6 +5,7 @@ mod access;
 mod convert;
 mod json;
 mod operators;
+pub mod tags;
 mod units;
 
 pub(crate) use self::access::Part;

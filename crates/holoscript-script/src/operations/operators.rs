@@ -136,6 +136,19 @@ impl Heap {
         Some(self.new_vector([0, 1, 2].map(|axis| each(left[axis], right[axis])), None))
     }
 
+    /// `lerp` or `clamp` of each part, if the first operand is a vector and the others are vectors or numbers.
+    pub(crate) fn of_vectors(
+        &mut self,
+        function: fn(f64, f64, f64) -> f64,
+        operands: &[Value],
+    ) -> Option<Value> {
+        let parts =
+            |operand| self.three_numbers(operand).or_else(|| Some([self.number(operand)?; 3]));
+        let (a, b, c) =
+            (self.three_numbers(operands[0])?, parts(operands[1])?, parts(operands[2])?);
+        Some(self.new_vector([0, 1, 2].map(|axis| function(a[axis], b[axis], c[axis])), None))
+    }
+
     fn range(&mut self, start: Value, end: Value) -> Result<Value> {
         let start = self.to_number(start)?;
         let length = (self.to_number(end)? - start).ceil() as usize;

@@ -50,16 +50,9 @@ pub struct Erosion {
 }
 
 /// A list of height changes that does not fit the terrain.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the changes are not one height within 1,000 km for each sample of the terrain")]
 pub struct MisfitChange;
-
-impl std::fmt::Display for MisfitChange {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("the changes are not one height within 1,000 km for each sample of the terrain")
-    }
-}
-
-impl std::error::Error for MisfitChange {}
 
 impl Erosion {
     /// The length of a step, in seconds of erosion.

@@ -1,6 +1,5 @@
 //! The solver itself: given particles on a given grid, a substep at a time.
 
-use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use rayon::prelude::*;
@@ -58,32 +57,21 @@ pub struct Parcel {
 }
 
 /// Why a [`Tank`] could not be made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TankError {
     /// The grid has no cells, or too many.
+    #[error("a tank needs from 1 to {MOST_CELLS} cells")]
     Cells,
     /// A setting is not finite, or is out of its range.
+    #[error("a setting of the tank is out of its range")]
     Setting,
     /// Sound would cross more than half a cell in a substep.
+    #[error("sound would cross more than half a cell in a substep")]
     Unstable,
     /// There are no particles, or one of them is outside the tank or has no sensible volume.
+    #[error("a tank needs particles, each inside it and with a volume")]
     Parcels,
 }
-
-impl fmt::Display for TankError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Cells => write!(f, "a tank needs from 1 to {MOST_CELLS} cells"),
-            Self::Setting => f.write_str("a setting of the tank is out of its range"),
-            Self::Unstable => f.write_str("sound would cross more than half a cell in a substep"),
-            Self::Parcels => {
-                f.write_str("a tank needs particles, each inside it and with a volume")
-            }
-        }
-    }
-}
-
-impl std::error::Error for TankError {}
 
 impl TankSettings {
     /// The [`mending`](Self::mending) that holds the volume through a storm.

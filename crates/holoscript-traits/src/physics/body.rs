@@ -137,6 +137,8 @@ pub(super) struct Built {
     /// Of its own `environment`, in m/s².
     pub(super) gravity: DVec3,
     pub(super) collider: ColliderHandle,
+    /// The tick in which code last moved it.
+    pub(super) moved_at: Option<u64>,
     /// The version of the ground that the collider has.
     pub(super) ground_version: u64,
 }

@@ -71,9 +71,27 @@ fn even_out_bounce(contact: &mut ModifiableManifold, bodies: [&RigidBody; 2]) {
 }
 
 /// Two nodes that have met or parted.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Touch {
-    pub(super) event: &'static str,
+    /// The earlier first.
     pub(super) nodes: [NodeId; 2],
+    pub(super) is_trigger: bool,
+    pub(super) has_begun: bool,
+}
+
+impl Touch {
+    pub(super) fn new([a, b]: [NodeId; 2], is_trigger: bool, has_begun: bool) -> Self {
+        Self { nodes: [a.min(b), a.max(b)], is_trigger, has_begun }
+    }
+
+    pub(super) fn event(self) -> &'static str {
+        match (self.is_trigger, self.has_begun) {
+            (false, true) => "collision",
+            (false, false) => "collision_exit",
+            (true, true) => "trigger_enter",
+            (true, false) => "trigger_exit",
+        }
+    }
 }
 
 #[derive(Default)]
@@ -93,16 +111,10 @@ impl EventHandler for Touches {
         event: CollisionEvent,
         _: Option<&ContactPair>,
     ) {
-        let name = match (event.sensor(), event.started()) {
-            (false, true) => "collision",
-            (false, false) => "collision_exit",
-            (true, true) => "trigger_enter",
-            (true, false) => "trigger_exit",
-        };
         if let (Some(first), Some(second), Ok(mut touches)) =
             (colliders.get(event.collider1()), colliders.get(event.collider2()), self.0.lock())
         {
-            touches.push(Touch { event: name, nodes: [first, second].map(node_of) });
+            touches.push(Touch::new([first, second].map(node_of), event.sensor(), event.started()));
         }
     }
 

@@ -110,6 +110,7 @@ config! {
 
 config! {
     /// A region of the node's shape that stops nothing, and tells of the bodies that enter and leave it.
+    /// Forces do not move it, even with `@physics`.
     pub struct TriggerConfig {
         /// Makes it a ball.
         radius: Option<f64> = None => .unit(Length).range(0, 1e6);

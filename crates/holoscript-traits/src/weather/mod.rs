@@ -135,11 +135,11 @@ impl Trait for WeatherHub {
         TraitSchema::new::<WeatherConfig>("weather")
             .writes(board::schema())
             .conflicts(keys::conflicts)
-            .obeys::<SetKind>("weather_set")
-            .obeys::<SetKind>("weather_set_immediate")
-            .obeys::<SetWind>("weather_set_wind")
-            .obeys::<SetTime>("weather_set_time")
-            .obeys::<SetTemperature>("weather_set_temperature")
+            .obeys_own::<SetKind>("weather_set")
+            .obeys_own::<SetKind>("weather_set_immediate")
+            .obeys_own::<SetWind>("weather_set_wind")
+            .obeys_own::<SetTime>("weather_set_time")
+            .obeys_own::<SetTemperature>("weather_set_temperature")
             .obeys::<RoundStart>("round_start")
             .sends::<sent::Changed>("weather_changed")
             .sends::<sent::Horizon>("sunrise")
@@ -189,7 +189,7 @@ impl Trait for WeatherHub {
             "round_start" => {
                 Change::Round { round: RoundStart::from_keys(data).round.cast_unsigned() }
             }
-            _ if !cx.is_for_this_hub(event) => return Ok(()),
+
             "weather_set" => Change::Set { kind: SetKind::from_keys(data).r#type.0 },
             "weather_set_immediate" => {
                 Change::SetImmediate { kind: SetKind::from_keys(data).r#type.0 }

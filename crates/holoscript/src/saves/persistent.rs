@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use holoscript_scene::{Data, Entry, Map, Setting, Transform};
+use holoscript_runtime::tagged;
+use holoscript_scene::{Declared, Map, Purpose, Setting, Transform};
 use holoscript_store::{Digest, Field, Key, Save, Written};
-
-use holoscript_syntax::{Quantity, Unit};
 
 use crate::glam::DVec3;
 use crate::{Clock, NodeId, Scene, Value, World};
@@ -16,8 +15,7 @@ pub(super) struct Kept {
     pub(super) node: NodeId,
     /// Each field depends on its own value in the source, so an edit to one resets no other.
     source: BTreeMap<Field, Digest>,
-    /// A save has no units, so a number gets back that of its key in the source.
-    state: Map,
+
     /// The value that each field was last known to have.
     seen: BTreeMap<Field, Written>,
 }
@@ -34,15 +32,43 @@ fn fields(transform: &Transform, state: &Map) -> BTreeMap<Field, Arc<str>> {
         .collect()
 }
 
+/// For each expression in a node's `state`: its key, and the source's values of the variables that it uses.
+fn formula_inputs(scene: &Scene, node: NodeId) -> impl Iterator<Item = (&str, String)> {
+    let written = move |name: &str| {
+        let mut behaviours =
+            scene.ancestors(node).filter_map(|id| scene.node(id).behaviour.as_ref());
+        behaviours.find_map(|own| match own.declares(name)? {
+            Declared::Variable(_) => own.variables.get(name).map(Value::to_string),
+            Declared::State(_) => own.state.get(name).map(Value::to_string),
+            Declared::Function(_) => Some(String::new()),
+        })
+    };
+    let set_up = scene.node(node).behaviour.iter().flat_map(|own| &own.set_up);
+    set_up.filter_map(move |part| {
+        let Purpose::State(key) = &part.purpose else { return None };
+        let inputs = part.routine.uses.iter().filter_map(|used| written(&used.name.text));
+        Some((&**key, inputs.map(|value| format!(" {value}")).collect()))
+    })
+}
+
 impl Kept {
     pub(super) fn new(scene: &Scene, node: NodeId) -> Self {
         let own = scene.node(node);
         let state = own.behaviour.as_ref().map(|own| own.state.clone()).unwrap_or_default();
-        let fields = fields(&own.transform, &state);
-        let source = fields.iter().map(|(field, json)| (field.clone(), Digest::of(json))).collect();
+        let mut source = fields(&own.transform, &state);
+        for (key, inputs) in formula_inputs(scene, node) {
+            source
+                .entry(Field::State(key.into()))
+                .and_modify(|json| *json = format!("{json}{inputs}").into());
+        }
+        let source = source.into_iter().map(|(field, json)| (field, Digest::of(&json))).collect();
+        let fields = fields(
+            &own.transform,
+            &state.iter().map(|(key, entry)| (&**key, tagged(&entry.value))).collect(),
+        );
         let seen =
             fields.into_iter().map(|(field, json)| (field, Written { at: Clock::MIN, json }));
-        Self { node, source, state, seen: seen.collect() }
+        Self { node, source, seen: seen.collect() }
     }
 
     fn digest(&self, field: &Field) -> Digest {
@@ -55,18 +81,13 @@ impl Kept {
             return None;
         }
         self.seen.insert(field.clone(), written.clone());
-        let value = Value::from(&written.json.parse::<serde_json::Value>().ok()?);
-        Some(match field {
-            Field::State(key) if let Some(declared) = self.state.get(key) => {
-                with_units(value, declared)
-            }
-            _ => value,
-        })
+        written.json.parse::<serde_json::Value>().ok().as_ref().map(Value::from)
     }
 
     /// Adds to `save` the fields that have changed. A key that was deleted becomes null.
     pub(super) fn capture(&mut self, path: &Arc<str>, world: &World, save: &mut Save) {
-        let mut now = fields(&world.scene().node(self.node).transform, &world.state(self.node));
+        let mut now =
+            fields(&world.scene().node(self.node).transform, &world.exact_state(self.node));
         for field in self.seen.keys() {
             now.entry(field.clone()).or_insert_with(|| "null".into());
         }
@@ -81,22 +102,6 @@ impl Kept {
                 self.seen.insert(field, written);
             }
         }
-    }
-}
-
-/// Gives a number the time or the angle that its declaration measures. So for those in a map.
-fn with_units(value: Value, declared: &Value) -> Value {
-    match (&value.data, &declared.data) {
-        (Data::Number(number), Data::Number(Quantity { unit: unit @ Unit::Known(_), .. })) => {
-            Data::Number(Quantity { value: number.value, unit: *unit }).into()
-        }
-        (Data::Map(map), Data::Map(keys)) => {
-            let entries = map.iter().map(|(key, Entry { value, .. })| {
-                (&**key, keys.get(key).map_or(value.clone(), |key| with_units(value.clone(), key)))
-            });
-            Data::Map(entries.collect()).into()
-        }
-        _ => value,
     }
 }
 

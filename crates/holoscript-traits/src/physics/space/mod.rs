@@ -1,6 +1,7 @@
 //! The one physics world of a world, and the bodies that its nodes' traits build in it.
 
 mod tick;
+mod tidings;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,9 +9,10 @@ use std::rc::Rc;
 
 use holoscript_runtime::{Context, Reader};
 use holoscript_scene::glam::{DQuat, DVec3};
-use holoscript_scene::{Data, NodeId, OrderedMap, Value};
+use holoscript_scene::{NodeId, OrderedMap};
 use rapier3d::prelude::*;
 
+use self::tidings::Tidings;
 use super::body::{Body, Built, Mover, Parts};
 use super::contacts::{Touch, Wetness, node_of, tag};
 use super::form::{Form, Outline, Solid};
@@ -36,8 +38,9 @@ pub(crate) struct Space {
     wetness: Wetness,
     /// Kinematic bodies that have been given a velocity.
     driven: BTreeSet<NodeId>,
-    /// Events for contacts that were broken by a change of traits, each with its node.
-    parted: Vec<(NodeId, &'static str, Value)>,
+    /// Contacts that a change of traits or of shape has broken, with what their nodes are told unless
+    /// they meet again at once.
+    parted: OrderedMap<Touch, Tidings>,
     /// Steps to take even if nothing is dynamic, since something was added or moved.
     unsettled: u8,
     lowest: f64,
@@ -60,7 +63,7 @@ impl Space {
             weather: OrderedMap::default(),
             wetness: Wetness::default(),
             driven: BTreeSet::new(),
-            parted: Vec::new(),
+            parted: OrderedMap::default(),
             unsettled: 0,
             lowest: f64::INFINITY,
             until_ground_refresh: 0.0,
@@ -78,7 +81,11 @@ impl Space {
     /// Changes what a trait's node asks for. Its body is built anew in the next tick.
     pub(crate) fn edit(&mut self, cx: &mut Context, change: impl FnOnce(&mut Parts)) {
         let (node, scope) = (cx.id(), cx.node().scope);
-        self.part(node, cx);
+        for node in self.followers(node).collect::<Vec<_>>() {
+            if self.stale.insert(node) {
+                self.part(node, cx);
+            }
+        }
         let body = self.bodies.entry(node).or_insert_with(|| Body {
             parts: Parts::default(),
             scope,
@@ -308,6 +315,7 @@ impl Space {
             is_carried: carrier.is_some(),
             gravity,
             collider,
+            moved_at: None,
             ground_version: ground_version.unwrap_or(0),
         };
         if motion == Motion::Dynamic {
@@ -318,61 +326,5 @@ impl Space {
             );
         }
         self.bodies.entry(node).and_modify(|body| body.built = Some(built));
-    }
-
-    /// What each of two nodes is told of a touch.
-    fn tidings(
-        &self,
-        Touch { event, nodes: [first, second] }: Touch,
-        cx: &Context,
-    ) -> [(NodeId, &'static str, Value); 2] {
-        let [a, b] = [first, second]
-            .map(|node| self.bodies.get(&node).map_or(DVec3::ZERO, |body| body.velocity));
-        [(first, second), (second, first)].map(|(node, other)| {
-            let (name, path) = (
-                cx.scene().node(other).name.as_str().into(),
-                cx.scene().path(other).as_str().into(),
-            );
-            let data = [
-                ("other", name),
-                ("path", path),
-                ("speed", crate::shown(a.distance(b) as f32).into()),
-            ];
-            (node, event, Data::Map(data.into_iter().collect()).into())
-        })
-    }
-
-    /// Ends the contacts of the colliders that a change to a node will take away, while the node still
-    /// has its name. Those that are built again in the same place meet anew.
-    fn part(&mut self, node: NodeId, cx: &Context) {
-        for node in
-            self.followers(node).filter(|node| !self.stale.contains(node)).collect::<Vec<_>>()
-        {
-            let Some(own) = self.bodies.get(&node).and_then(|body| Some(body.built?.collider))
-            else {
-                continue;
-            };
-            let contacts = self
-                .world
-                .narrow_phase
-                .contact_pairs_with(own)
-                .filter(|pair| pair.has_any_active_contact());
-            let overlaps =
-                self.world.narrow_phase.intersection_pairs_with(own).filter(|pair| pair.2);
-            let pairs = contacts
-                .map(|pair| ("collision_exit", [pair.collider1, pair.collider2]))
-                .chain(overlaps.map(|pair| ("trigger_exit", [pair.0, pair.1])));
-            let touches = pairs.filter_map(|(event, [a, b])| {
-                Some(Touch {
-                    event,
-                    nodes: [self.world.colliders.get(a)?, self.world.colliders.get(b)?]
-                        .map(node_of),
-                })
-            });
-            let open =
-                touches.filter(|touch| touch.nodes.iter().all(|node| !self.stale.contains(node)));
-            self.parted.extend(open.flat_map(|touch| self.tidings(touch, cx)).collect::<Vec<_>>());
-            self.stale.insert(node);
-        }
     }
 }

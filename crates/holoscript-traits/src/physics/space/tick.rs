@@ -8,7 +8,7 @@ use holoscript_scene::{NodeId, priority};
 use rapier3d::prelude::*;
 
 use super::Space;
-use crate::physics::body::{Body, Built, blow, resist_rolling};
+use crate::physics::body::{Body, blow, resist_rolling};
 use crate::physics::contacts::Touches;
 use crate::physics::form::{Form, ground_collider};
 use crate::weather::Weather;
@@ -17,6 +17,10 @@ use crate::weather::Weather;
 const LONGEST_STEP: f64 = 1.0 / 59.0;
 /// A body this many metres under everything else has fallen out of the world.
 const ABYSS: f64 = 500.0;
+/// Code that moves a body faster than this, in m/s, puts it in its new place and pushes nothing on the way.
+const JUMP: f64 = 100.0;
+/// The same, for one that stood still in the tick before.
+const NUDGE: f64 = 10.0;
 /// The seconds between one copy of eroding ground into its collider and the next.
 const GROUND_REFRESH: f64 = 2.0;
 
@@ -24,35 +28,43 @@ impl Space {
     /// Takes a body to where code has put its node. One that stood still becomes kinematic, so that it
     /// pushes what is in its way.
     fn follow(&mut self, node: NodeId, cx: &mut Context) {
-        let Some((body, built)) = self.bodies.get(&node).and_then(|body| Some((body, body.built?)))
-        else {
-            return;
-        };
-        let (place, scale) = self.place(node, cx);
-        let form = Form::new(&cx.scene().node(node).look, scale, &body.parts);
-        if body.parts.grounds.is_empty() && (built.is_carried || built.form != form) {
-            let carrier = built
-                .is_carried
-                .then(|| self.world.bodies[built.body].position().inverse() * place);
-            let collider = &mut self.world.colliders[built.collider];
-            if built.form != form {
-                collider.set_shape(form.collider());
-            }
-            collider.set_position_wrt_parent(
-                carrier.unwrap_or(Pose::IDENTITY) * Pose::from_translation(form.offset.as_vec3()),
-            );
-            self.bodies.entry(node).and_modify(|body| body.built = Some(Built { form, ..built }));
+        let Some(mut built) = self.bodies.get(&node).and_then(|body| body.built) else { return };
+        let ((place, scale), parts) = (self.place(node, cx), &self.bodies[&node].parts);
+        let form = Form::new(&cx.scene().node(node).look, scale, parts);
+        let carrier =
+            built.is_carried.then(|| self.world.bodies[built.body].position().inverse() * place);
+        let offset =
+            carrier.unwrap_or(Pose::IDENTITY) * Pose::from_translation(form.offset.as_vec3());
+        if parts.grounds.is_empty() && built.form != form {
+            // Rapier would keep the points of contact that the old shape had, so it gets a new collider.
+            let new = parts
+                .collider(&form)
+                .position(offset)
+                .user_data(self.world.colliders[built.collider].user_data);
+            self.part(node, cx);
+            self.world.remove_collider(built.collider);
+            (built.collider, built.form) =
+                (self.world.insert_collider(new, Some(built.body)), form);
+            self.unsettled = 2;
+        } else if parts.grounds.is_empty() && built.is_carried {
+            self.world.colliders[built.collider].set_position_wrt_parent(offset);
         }
+        let was_moving = built.moved_at.replace(cx.ticks()) == Some(cx.ticks() - 1);
+        self.bodies.entry(node).and_modify(|body| body.built = Some(built));
         if built.is_carried {
             return;
         }
         let rigid = &mut self.world.bodies[built.body];
+        let speed = f64::from(rigid.translation().distance(place.translation)) / cx.dt();
+        let glides = self.driven.contains(&node) || speed < if was_moving { JUMP } else { NUDGE };
         rigid.set_enabled(true);
-        if rigid.is_dynamic() {
-            rigid.set_position(place, true);
-        } else {
+        if !rigid.is_dynamic() {
             rigid.set_body_type(RigidBodyType::KinematicPositionBased, true);
+        }
+        if glides && !rigid.is_dynamic() {
             rigid.set_next_kinematic_position(place);
+        } else {
+            rigid.set_position(place, true);
         }
         self.lowest = self.lowest.min(place.translation.y.into());
         self.unsettled = 2;
@@ -183,11 +195,6 @@ impl Resource for Space {
         if !self.stale.is_empty() {
             self.rebuild(cx);
         }
-        for (node, event, data) in
-            self.parted.drain(..).filter(|parted| self.bodies.contains_key(&parted.0))
-        {
-            cx.emit_to(node, event, data);
-        }
         if self.dynamic.is_empty() && self.unsettled == 0 {
             return;
         }
@@ -220,10 +227,6 @@ impl Resource for Space {
             self.world.step_with_events(&self.wetness, &touches);
             self.move_nodes(cx);
         }
-        for touch in touches.into_vec() {
-            for (node, event, data) in self.tidings(touch, cx) {
-                cx.emit_to(node, event, data);
-            }
-        }
+        self.tell(touches.into_vec(), cx);
     }
 }
