@@ -37,11 +37,6 @@ pub struct Event {
 }
 
 impl Event {
-    /// Whether it was sent to one node, as by `find("Door").emit(...)`.
-    pub fn is_addressed(&self) -> bool {
-        matches!(self.audience, Audience::Node(..))
-    }
-
     pub(crate) fn new(
         name: &str,
         data: Value,
