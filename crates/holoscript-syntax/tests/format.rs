@@ -144,6 +144,12 @@ fn spacing_that_has_a_meaning_is_kept() {
 }
 
 #[test]
+fn the_space_after_a_comma_has_no_meaning() {
+    assert_eq!(shape("move a,[1, 2]"), shape("move a, [1, 2]"));
+    assert_faithful("jst fs =a \n,[ ]tble =c", "a list as a later argument");
+}
+
+#[test]
 fn one_blank_line_is_kept_but_none_at_the_edge_of_a_body() {
     assert_eq!(formatted("\n\na {\n\nb: 1  \n\n\n\nc: 2\n\n}\n\n\n"), "a {\n  b: 1\n\n  c: 2\n}\n");
     assert_eq!(formatted(" \n\n"), "");

@@ -225,12 +225,18 @@ impl<'a> Ahead<'a> {
 
     /// Whether a command's next argument starts here.
     pub(super) fn is_argument(self) -> bool {
+        // Against what stands before it, a `[` is an index.
+        self.is_argument_after_comma() && !(self.is(SquareOpen) && self.get(0).joined)
+    }
+
+    /// The same where a comma has ended the last, so that spacing makes no difference.
+    pub(super) fn is_argument_after_comma(self) -> bool {
         let token = self.get(0);
         !token.starts_line
             && match token.kind {
                 Word => self.infix_operator().is_none() && token.keyword != Some(Keyword::Else),
                 Number | String | Hash | Trait | TemplateOpen | BraceOpen => true,
-                SquareOpen => !token.joined && self.kind(self.after(0)) != Equal,
+                SquareOpen => self.kind(self.after(0)) != Equal,
                 _ => false,
             }
     }

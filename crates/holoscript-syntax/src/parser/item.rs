@@ -229,7 +229,7 @@ fn command<'a>(file: &'a File<'a>, expression: Shared<'a, Expr>) -> Shared<'a, I
     let is_argument = |next: Ahead| {
         next.is_argument()
             || next.is(Comma)
-                && next.skip(1).is_argument()
+                && next.skip(1).is_argument_after_comma()
                 && matches!(next.skip(1).item(), Start::Expression)
     };
     let arguments =
