@@ -120,3 +120,41 @@ fn a_save_keeps_what_was_detached_or_destroyed_since_its_last_checkpoint() {
         assert_eq!(objects["W/Coin"]["state"]["taken"], true);
     }
 }
+
+#[test]
+fn a_spawned_node_has_at_once_the_state_that_asks_the_world() {
+    let log = log_of(
+        0.1,
+        "function twice(n) { return 2 * n }
+        template T {
+          function own(n) { return n > 0 ? own(n - 1) : twice(weather.temperature) }
+          state { a: twice(4), b: weather.temperature, c: find('Door').name, d: own(3), e: surface_at(0, 0) }
+        }
+        world W {
+          @weather
+          object Door {}
+          on_attach {
+            const { a, b, c, d, e } = spawn('T').state
+            log(a, b == weather.temperature, c, d == 2 * b, e)
+          }
+        }",
+    );
+    assert_eq!(log, ["8 true Door true 0"]);
+}
+
+#[test]
+fn state_that_needs_what_a_spawned_node_brings_waits_for_it() {
+    let log = log_of(
+        0.1,
+        "trait @hub { writes board { n: 0 } on_attach { board.n = 7 } }
+        template Door {
+          function part() { return find('Knob') }
+          state { knob: part().name }
+          object Knob {}
+          on_attach { log(state.knob) }
+        }
+        template Cell { zone Inside { @hub state { n: board.n } on_attach { log(state.n) } } }
+        world W { on_attach { spawn('Door'); spawn('Cell') } }",
+    );
+    assert_eq!(log, ["Knob", "7"]);
+}

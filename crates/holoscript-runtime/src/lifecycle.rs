@@ -26,7 +26,7 @@ impl Simulation {
     pub(crate) fn start(&mut self, machine: &mut Machine) {
         let all = (0..self.stage.scene.nodes.len() as u32).map(NodeId);
         all.clone().for_each(|node| self.prepare_code(machine, node));
-        all.clone().for_each(|node| self.set_up_early(machine, node));
+        self.set_up_early(machine, all.clone());
         self.attach_all(machine, all);
         self.apply_changes(machine);
     }

@@ -1,11 +1,15 @@
 //! The code in a body that runs once: its statements, and the expressions of its variables and its `state`.
 
-use holoscript_scene::{Declared, NodeId, Purpose, SetUp, TraitSchema};
+use holoscript_scene::{
+    Declared, NodeId, OrderedMap, Purpose, Routine, SetUp, TraitSchema, priority,
+};
 use holoscript_script::run_codes::UNDEFINED_NAME;
-use holoscript_script::{Context, Machine, Use};
+use holoscript_script::{Context, Machine};
+use holoscript_syntax::Span;
 
 use super::node_id;
 use crate::simulation::Simulation;
+use crate::stage::Life;
 
 impl Simulation {
     /// Runs what is left of a node's set-up.
@@ -14,36 +18,80 @@ impl Simulation {
         self.settle_loans(&machine.heap);
     }
 
-    /// Runs as much of it as needs nothing of the world around, which the node has yet to enter. Code
-    /// that reaches for the node meanwhile then finds values in its `state`.
-    pub(crate) fn set_up_early(&mut self, machine: &mut Machine, node: NodeId) {
-        // A closure that it runs may spawn in turn, and no limit on calls spans the two.
+    /// Runs as much of the set-up of some nodes as need not wait for them to enter the world. Code that
+    /// reaches for one of them meanwhile then finds values in its `state`.
+    pub(crate) fn set_up_early(
+        &mut self,
+        machine: &mut Machine,
+        nodes: impl Iterator<Item = NodeId> + Clone,
+    ) {
+        // What it runs may spawn in turn, and no limit on calls spans the two.
         if std::mem::replace(&mut self.scripts.is_setting_up, true) {
             return;
         }
-        self.set_up_while(machine, node, |this, part| {
-            part.purpose != Purpose::Statements
-                && part.routine.uses.iter().all(|used| this.is_at_hand(node, used))
+        // Spawned nodes that bring no hub and no ground will find the world as it already is.
+        let is_world_ready = nodes.clone().all(|id| {
+            let mut schemas = self.stage.scene.node(id).traits.iter().flat_map(|used| &used.schema);
+            self.is_pending(id) && schemas.all(|schema| schema.priority <= priority::HANDLER)
         });
+        for node in nodes {
+            let mut followed = OrderedMap::default();
+            self.set_up_while(machine, node, |this, part| {
+                part.purpose != Purpose::Statements
+                    && this.has_all_at_hand(node, &part.routine, is_world_ready, &mut followed)
+            });
+        }
         self.scripts.is_setting_up = false;
     }
 
-    fn is_at_hand(&self, node: NodeId, used: &Use) -> bool {
-        let (scene, name) = (&self.stage.scene, &*used.name.text);
-        let declarer = scene.ancestors(node).find_map(|id| {
-            let behaviour = scene.node(id).behaviour.as_ref()?;
-            Some((id, behaviour.declares(name)?, behaviour.set_up.len()))
-        });
-        match declarer {
-            Some((_, Declared::Function(_), _)) => false,
-            _ if used.call.is_some() => false,
-            Some((id, _, parts)) => id == node || self.parts_set_up(id) == parts,
-            None if matches!(name, "this" | "self") => used
-                .members
-                .first()
-                .is_some_and(|member| !matches!(&*member.text, "parent" | "children")),
-            None => matches!(name, "state" | "clock" | "position" | "rotation" | "scale"),
+    fn is_pending(&self, node: NodeId) -> bool {
+        self.stage.status[node.index()].life == Life::Pending
+    }
+
+    /// Whether code of a node would do now what it would do once the node has entered. It looks into
+    /// the node's own functions, but for those that have been `followed` already.
+    fn has_all_at_hand(
+        &self,
+        node: NodeId,
+        routine: &Routine,
+        is_world_ready: bool,
+        followed: &mut OrderedMap<Span, ()>,
+    ) -> bool {
+        let (scene, mut uses) = (&self.stage.scene, Vec::from_iter(&routine.uses));
+        while let Some(used) = uses.pop() {
+            let is_this = matches!(&*used.name.text, "this" | "self");
+            let name = &*used.members.first().filter(|_| is_this).unwrap_or(&used.name).text;
+            let declarer = scene.ancestors(node).find_map(|id| {
+                let behaviour = scene.node(id).behaviour.as_ref()?;
+                Some((id, behaviour.declares(name)?, behaviour.set_up.len()))
+            });
+            let is_at_hand = match declarer {
+                _ if used.is_parameter => true,
+                _ if used.call.is_some() && !is_world_ready => false,
+                Some((id, Declared::Function(own), _)) if id == node => {
+                    if followed.insert(own.name_span, ()).is_none() {
+                        uses.extend(&own.uses);
+                    }
+                    true
+                }
+                Some((id, Declared::Function(_), _)) if !is_world_ready || self.is_pending(id) => {
+                    false
+                }
+                Some((id, _, parts)) => id == node || self.parts_set_up(id) == parts,
+                None => match name {
+                    "children" => false,
+                    "state" | "clock" | "position" | "rotation" | "scale" => true,
+                    "find" => (used.call.iter().flat_map(|call| &call.first_string))
+                        .any(|path| self.stage.search(&path.text, self.stage.root(node)).is_some()),
+                    "this" | "self" | "parent" => is_world_ready,
+                    _ => is_world_ready || is_this,
+                },
+            };
+            if !is_at_hand {
+                return false;
+            }
         }
+        true
     }
 
     fn parts_set_up(&self, node: NodeId) -> usize {
@@ -54,7 +102,7 @@ impl Simulation {
         &mut self,
         machine: &mut Machine,
         node: NodeId,
-        may_run: impl Fn(&Self, &SetUp) -> bool,
+        mut may_run: impl FnMut(&Self, &SetUp) -> bool,
     ) {
         let behaviour = self.stage.scene.node(node).behaviour.as_ref();
         let Some(behaviour) = behaviour.filter(|own| !own.set_up.is_empty()).cloned() else {

@@ -204,9 +204,7 @@ pub(super) fn spawn(call: &mut Invocation) -> Result<Value> {
     for (name, _, value) in entries {
         configure(call, root, &name, value)?;
     }
-    for node in call.simulation.stage.extent(root) {
-        call.simulation.set_up_early(call.machine, node);
-    }
+    call.simulation.set_up_early(call.machine, call.simulation.stage.extent(root));
     Ok(call.simulation.handle(root).into())
 }
 
