@@ -31,13 +31,7 @@ impl Storm {
         if spell.kind != Kind::Storm || !settings.front.enabled {
             return None;
         }
-        // Asking for a storm during one keeps its front.
-        let forced = timeline.last_head(spell.start) == Some(spell.start);
-        let (spell, source) = (forced && timeline.epoch(spell.start) < spell.start)
-            .then(|| timeline.spell(spell.start - Clock::FLICK))
-            .filter(|(before, _)| before.kind == Kind::Storm)
-            .unwrap_or((spell, source));
-
+        let (spell, source) = timeline.onset(spell, source);
         let start = spell.start;
         let round = timeline.rounds.last_since(start, start);
         let (purpose, index) = match (source, round) {

@@ -96,6 +96,8 @@ pub(crate) struct Timeline {
     /// The orders that start a spell. The rest only prolong one, so a handler that asks for rain in
     /// every tick gets one blend and one spell.
     heads: BTreeSet<Clock>,
+    /// The orders for any kind but a storm.
+    calms: Track<()>,
     /// Every clock that has a change.
     pub(crate) marks: Track<()>,
     /// Where observations start a blend (false), and where a change cuts blends short (true).
@@ -116,6 +118,7 @@ impl Timeline {
             cycle,
             orders: Track::default(),
             heads: BTreeSet::new(),
+            calms: Track::default(),
             marks: Track::default(),
             turns: Track::default(),
             rounds: Track::default(),
@@ -167,6 +170,7 @@ impl Timeline {
 
     fn order(&mut self, at: Clock, rank: Rank, kind: Kind) {
         self.orders.set(at, Order { rank, kind });
+        self.calms.set(at, (kind != Kind::Storm).then_some(()));
         for at in [at, self.orders.next(at)] {
             match self.orders.0.get(&at) {
                 Some(&order) if !self.prolongs(at, order) => self.heads.insert(at),
@@ -221,6 +225,30 @@ impl Timeline {
         let (start, end) = (self.cycle.boundary(index), self.cycle.boundary(index + 1));
         let kind = self.cycle.kind(Draw::Spell(index));
         (Spell { start, end: end.min(next_head), kind }, Source::Cycle(index))
+    }
+
+    /// The spell that raised a storm's front. A storm that is asked for, or observed, during another
+    /// keeps that one's.
+    pub(crate) fn onset(&self, mut spell: Spell, mut source: Source) -> (Spell, Source) {
+        let epoch = self.epoch(spell.start);
+        while epoch < spell.start && !matches!(source, Source::Cycle(_)) {
+            let last = spell.start - Clock::FLICK;
+            if self.spell(last).0.kind != Kind::Storm {
+                break;
+            }
+            (spell, source) = self.spell(self.unbroken_since(epoch, last).min(last));
+        }
+        (spell, source)
+    }
+
+    /// An instant from which a storm has surely ruled until `clock`, since one was observed and nothing
+    /// else was ordered. It saves going back through each spell between them.
+    fn unbroken_since(&self, epoch: Clock, clock: Clock) -> Clock {
+        let calm = self.calms.last_since(epoch, clock).map_or(epoch - Clock::FLICK, |(at, ())| at);
+        match self.observed_kind.last_since(epoch, calm) {
+            Some((_, Kind::Storm)) => self.spell(calm).0.end,
+            _ => self.observed_kind.next(calm),
+        }
     }
 
     /// The kind just before `clock`.

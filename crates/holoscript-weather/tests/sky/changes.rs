@@ -200,3 +200,22 @@ fn a_set_kind_hides_an_observation_for_as_long_as_it_holds() {
     assert_eq!((after.kind, after.temperature), (Kind::Rain, 11.0));
     assert_near(after.wind_speed, 6.0, 1e-9);
 }
+
+#[test]
+fn a_front_marches_on_while_observed_and_forced_storms_follow_one_another() {
+    let seen = Change::Observation(Observation { kind: Some(Kind::Storm), ..SHOWER });
+    let set = Change::Set { kind: Kind::Storm };
+    let later = [(40.0, set), (50.0, seen), (60.0, set), (2000.0, set), (2010.0, seen)];
+    for (before, first) in [
+        (Kind::Clear, &[(10.0, seen)][..]),
+        (Kind::Storm, &[(10.0, set), (20.0, seen)]),
+        (Kind::Clear, &[(5.0, seen), (10.0, RAIN), (20.0, set)]),
+    ] {
+        let left_alone = forcing(always(before), first);
+        let nagged = forcing(always(before), &[first, &later].concat());
+        let place = |sky: &Sky, now| sky.front(now).map(|front| (front.crossing, front.centre));
+        for now in ticks(seconds(30.0), 1, if before == Kind::Storm { 100 } else { 3000 }) {
+            assert_eq!(place(&nagged, now), place(&left_alone, now), "at {now:?}");
+        }
+    }
+}
