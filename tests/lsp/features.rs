@@ -226,12 +226,27 @@ fn rename_changes_all_that_is_the_same_thing_and_no_more() {
         ("weather", "state { §: 1 }\nobject A { @weather }\ntrait @t { reads weather }"),
         ("Door", "object § {}\ncamera { position: [1, 1, 1], look_at: \"§\" }"),
         ("a", "on_a { const § = 1; position.y = § }\non_b { const y = 2 }"),
+        ("hp", "state { §: 1 }\non_a { const { §: left } = state; state['§'] = { hp: left } }"),
+        ("hp", "template T { state { §: 1 } on_a { spawn('T', { state: { § } }) } }"),
     ] {
         let mut editor = Editor::new(&world.replace('§', old));
         let marked = format!("{}‸", world.split('§').next().unwrap());
         let reply = rename(&mut editor, &marked, "y");
         let edits = &reply["result"]["changes"][&editor.uri];
         assert_eq!(edited(&editor.text, edits), world.replace('§', "y"));
+    }
+}
+
+#[test]
+fn rename_parts_the_key_of_a_shorthand_from_its_variable() {
+    let world = "state { hp: 1 }\non_a { const { hp = 0 } = this.state; log(hp) }";
+    for (marked, renamed) in [
+        ("h‸p: 1", "state { y: 1 }\non_a { const { y: hp = 0 } = this.state; log(hp) }"),
+        ("log(h‸p", "state { hp: 1 }\non_a { const { hp: y = 0 } = this.state; log(y) }"),
+    ] {
+        let mut editor = Editor::new(world);
+        let reply = rename(&mut editor, marked, "y");
+        assert_eq!(edited(&editor.text, &reply["result"]["changes"][&editor.uri]), renamed);
     }
 }
 

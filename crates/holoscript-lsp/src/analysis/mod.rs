@@ -15,7 +15,7 @@ use holoscript_syntax::{Diagnostic, Parsed, Span};
 use smol_str::SmolStr;
 
 pub(crate) use self::code::Step;
-pub(crate) use self::occurrence::Occurrence;
+pub(crate) use self::occurrence::{Occurrence, shorthand};
 pub(crate) use self::place::{Inside, Locals, Place};
 pub(crate) use self::symbol::{Identity, KeySet, Owner, Provided, Symbol, block_words};
 

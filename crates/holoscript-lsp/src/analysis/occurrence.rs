@@ -1,7 +1,9 @@
 //! Each name in a file, with what it stands for.
 
 use holoscript_scene::{Declared, Role, Routine, emitted, snake_case, trait_name};
-use holoscript_syntax::ast::{Block, Expr, ExprKind, Import, Item, ItemKind, Link, LinkKind, Name};
+use holoscript_syntax::ast::{
+    Binding, Block, Expr, ExprKind, Import, Item, ItemKind, Link, LinkKind, Name,
+};
 use holoscript_syntax::{Element, Span};
 
 use super::place::{Visit, bound, header_names};
@@ -22,10 +24,7 @@ pub(crate) struct Occurrence<'a> {
 impl Analysis {
     /// The names that touch `range`, in source order.
     pub(crate) fn occurrences(&self, range: Span) -> Vec<Occurrence<'_>> {
-        let words = [block_words(false), block_words(true)];
-        let mut finder = Finder { analysis: self, words, node: None, found: Vec::new() };
-        self.walk(range, &mut |visit| finder.visit(visit));
-        let mut found = finder.found;
+        let mut found = self.find(range).found;
         found.retain(|one| {
             let Span { start, end } = one.span;
             start < end && range.start <= end && start <= range.end
@@ -33,6 +32,20 @@ impl Analysis {
         found.sort_by_key(|one| one.span.start);
         found.dedup_by(|later, earlier| later.span.start < earlier.span.end);
         found
+    }
+
+    /// The key of each `{ name }` that stands for `{ name: name }`. Among the [`Self::occurrences`] is
+    /// only its value.
+    pub(crate) fn shorthand_keys(&self) -> Vec<Occurrence<'_>> {
+        self.find(self.whole()).shorthand_keys
+    }
+
+    fn find(&self, range: Span) -> Finder<'_> {
+        let words = [block_words(false), block_words(true)];
+        let (node, found, shorthand_keys) = Default::default();
+        let mut finder = Finder { analysis: self, words, node, found, shorthand_keys };
+        self.walk(range, &mut |visit| finder.visit(visit));
+        finder
     }
 
     /// The occurrences of one thing.
@@ -62,6 +75,7 @@ struct Finder<'a> {
     words: [Vec<Provided>; 2],
     node: Option<NodeRef<'a>>,
     found: Vec<Occurrence<'a>>,
+    shorthand_keys: Vec<Occurrence<'a>>,
 }
 
 impl<'a> Finder<'a> {
@@ -85,6 +99,13 @@ impl<'a> Finder<'a> {
         }
         if let Some((Some(event), _)) = emitted(visit.element) {
             self.used(event.span, Symbol::Event(snake_case(&event.text)));
+        }
+        if let Element::Item(Item { kind: ItemKind::Let(declaration), .. }) = visit.element {
+            for Binding { pattern, value, .. } in &declaration.bindings {
+                if let Some((steps, _)) = value.as_ref().and_then(path) {
+                    self.members(pattern, steps, &visit);
+                }
+            }
         }
         match visit.element {
             Element::Item(item) => self.item(item, visit.outer, visit.inner),
@@ -256,31 +277,53 @@ impl<'a> Finder<'a> {
     }
 
     fn expression(&mut self, expr: &'a Expr, visit: &Visit<'a, '_>) {
-        let (head, links) = match &expr.kind {
-            ExprKind::Chain(head, links) => (&**head, &links[..]),
-            _ => (expr, &[][..]),
-        };
         if let Some(target) = word_of(expr).and_then(|_| self.target(expr.span)) {
             return self.used(expr.span, Symbol::Template(target));
         }
-        let ExprKind::Name(name) = &head.kind else { return };
-        let (steps, spans) = path(name, head.span, links);
+        let Some((steps, spans)) = path(expr) else { return };
         let symbols = self.analysis.resolve(&steps, visit.inner, visit.locals);
         if !visit.inner.is_code {
             // Outside code a bare word is text, unless it names a constant.
             if let Some(Some(constant @ Symbol::Declared(_, Declared::Variable(_)))) =
                 symbols.first()
             {
-                self.used(head.span, constant.clone());
+                self.used(spans[0], constant.clone());
             }
             return;
         }
-        if let (Some(Some(Symbol::Provided(callee))), Some(argument)) =
-            (symbols.first(), links.first().and_then(first_string))
+        if let (Some(Some(Symbol::Provided(callee))), ExprKind::Chain(_, links)) =
+            (symbols.first(), &expr.kind)
+            && let Some(call @ Link { kind: LinkKind::Call(arguments), .. }) = links.first()
         {
-            self.argument(callee.name, argument);
+            first_string(call).into_iter().for_each(|first| self.argument(callee.name, first));
+            for given in arguments.iter().filter(|_| callee.name == "spawn") {
+                self.members(given, steps[..1].to_vec(), visit);
+            }
         }
         spans.into_iter().zip(symbols).for_each(|(span, symbol)| self.used(span, symbol));
+    }
+
+    /// The keys of a pattern or a map that are members of what `steps` lead to.
+    fn members(&mut self, map: &'a Expr, steps: Vec<Step<'a>>, visit: &Visit<'a, '_>) {
+        let ExprKind::Body(map) = &map.kind else { return };
+        for item in &map.items {
+            let (name, span, inner) = match &item.kind {
+                ItemKind::Property(own) => (&*own.key.text, own.key.span, Some(&own.value)),
+                _ if let Some((name, span)) = shorthand(item) => (name, span, None),
+                _ => continue,
+            };
+            let steps = [&steps[..], &[Step { name, argument: None }]].concat();
+            let symbol = self.analysis.resolve(&steps, visit.inner, visit.locals).pop().flatten();
+            let node = self.node;
+            let key = symbol.map(|symbol| Occurrence { span, symbol, is_definition: false, node });
+            match inner {
+                Some(inner) => {
+                    self.found.extend(key);
+                    self.members(inner, steps, visit);
+                }
+                None => self.shorthand_keys.extend(key),
+            }
+        }
     }
 
     /// The string that `find`, `spawn`, `attach` or `detach` is called with.
@@ -310,12 +353,25 @@ impl<'a> Finder<'a> {
     }
 }
 
-/// The steps of a chain, and the span of each. An index is a step with no name.
-fn path<'a>(head: &'a str, span: Span, links: &'a [Link]) -> (Vec<Step<'a>>, Vec<Span>) {
-    let (mut steps, mut spans) = (vec![Step { name: head, argument: None }], vec![span]);
+/// The name of an entry `name`, or `name = default`, of a map or a pattern.
+pub(crate) fn shorthand(entry: &Item) -> Option<(&str, Span)> {
+    let ItemKind::Expression(expr) = &entry.kind else { return None };
+    let named = if let ExprKind::Assign(None, sides) = &expr.kind { &sides[0] } else { expr };
+    if let ExprKind::Name(name) = &named.kind { Some((name, named.span)) } else { None }
+}
+
+/// The steps of a name or a chain, and the span of each. An index that is worked out has no name.
+fn path(expr: &Expr) -> Option<(Vec<Step<'_>>, Vec<Span>)> {
+    let (head, links) = match &expr.kind {
+        ExprKind::Chain(head, links) => (&**head, &links[..]),
+        _ => (expr, &[][..]),
+    };
+    let ExprKind::Name(name) = &head.kind else { return None };
+    let (mut steps, mut spans) = (vec![Step { name, argument: None }], vec![head.span]);
     for link in links {
         let (name, span) = match (&link.kind, steps.last_mut()) {
             (LinkKind::Member(member), _) => (&*member.text, member.span),
+            (LinkKind::Index(Expr { kind: ExprKind::String(key), span }), _) => (&**key, *span),
             (LinkKind::Call(_), Some(called)) => {
                 called.argument = first_string(link).map(|argument| argument.0);
                 continue;
@@ -325,7 +381,7 @@ fn path<'a>(head: &'a str, span: Span, links: &'a [Link]) -> (Vec<Step<'a>>, Vec
         steps.push(Step { name, argument: None });
         spans.push(span);
     }
-    (steps, spans)
+    Some((steps, spans))
 }
 
 fn first_string(link: &Link) -> Option<(&str, Span)> {

@@ -2,12 +2,12 @@
 
 use foldhash::HashSet;
 use holoscript_scene::{RUNTIME_NAMES, lifecycle, snake_case};
-use holoscript_syntax::ast::{Expr, ExprKind, ItemKind};
+use holoscript_syntax::ast::{Expr, ExprKind};
 use holoscript_syntax::{Edit, Element, Span};
 use smol_str::SmolStr;
 
 use super::is_word;
-use crate::analysis::{Analysis, Identity, Occurrence, Symbol};
+use crate::analysis::{Analysis, Identity, Occurrence, Symbol, shorthand};
 
 /// Why a rename is refused, in words for the author.
 pub(crate) type Refusal = String;
@@ -92,8 +92,12 @@ impl Rename {
         let all = analysis.occurrences(analysis.whole()).into_iter();
         let (mut found, others): (Vec<_>, Vec<_>) =
             all.partition(|one| one.symbol.identity(analysis) == self.identity);
-        found.retain(|one| snake_case(analysis.written(bare(analysis, one))) == self.old);
-        let Some(first) = found.first() else { return Ok(Vec::new()) };
+        let mut keys = analysis.shorthand_keys();
+        keys.retain(|one| one.symbol.identity(analysis) == self.identity);
+        for list in [&mut found, &mut keys] {
+            list.retain(|one| snake_case(analysis.written(bare(analysis, one))) == self.old);
+        }
+        let Some(first) = found.iter().chain(&keys).next() else { return Ok(Vec::new()) };
         let scope = match first.symbol {
             Symbol::Local(_, span) => Some(analysis.scope_of(span)),
             _ => None,
@@ -107,11 +111,17 @@ impl Rename {
         if others.iter().filter(is_in_reach).any(|other| self.takes_name_of(analysis, other)) {
             return Err(self.clash());
         }
-        let shorthands = shorthands(analysis);
-        Ok(found
-            .iter()
-            .map(|one| self.edit(analysis, one, shorthands.contains(&one.span)))
-            .collect())
+        let mut shorthands = shorthands(analysis);
+        let values: HashSet<_> = found.iter().map(|one| one.span).collect();
+        // Where the key and the value are both renamed, the shorthand stays one.
+        keys.retain(|key| !(values.contains(&key.span) && shorthands.remove(&key.span)));
+        let keys = keys.iter().map(|key| Edit {
+            span: key.span,
+            text: format!("{}: {}", self.new, analysis.written(key.span)),
+        });
+        let values =
+            found.iter().map(|one| self.edit(analysis, one, shorthands.contains(&one.span)));
+        Ok(values.chain(keys).collect())
     }
 
     fn takes_name_of(&self, analysis: &Analysis, other: &Occurrence) -> bool {
@@ -150,10 +160,7 @@ fn shorthands(analysis: &Analysis) -> HashSet<Span> {
     let mut spans = HashSet::default();
     analysis.walk(analysis.whole(), &mut |visit| {
         if let Element::Expr(Expr { kind: ExprKind::Body(map), .. }) = visit.element {
-            spans.extend(map.items.iter().filter_map(|item| match &item.kind {
-                ItemKind::Expression(Expr { kind: ExprKind::Name(_), span }) => Some(*span),
-                _ => None,
-            }));
+            spans.extend(map.items.iter().filter_map(shorthand).map(|(_, span)| span));
         }
     });
     spans
