@@ -7,6 +7,7 @@ pub mod codes;
 mod graph;
 mod json;
 mod look;
+mod map;
 mod registry;
 mod schedule;
 mod schema;
@@ -25,6 +26,7 @@ pub use graph::{
     DataBlock, MAX_NODES, Node, NodeId, Role, Scene, Scope, Test, TraitUse, indexed_name,
 };
 pub use look::{Color, Look, SHAPE_NAMES, Shape};
+pub use map::{Entry, Map};
 pub use registry::Registry;
 pub use schedule::{Order, Ranks, Step};
 pub use schema::{
@@ -33,7 +35,7 @@ pub use schema::{
 };
 pub use spelling::{near_misses, snake_case, trait_name};
 pub use transform::{Pose, Transform};
-pub use value::{Data, Entry, Map, Plain, Value};
+pub use value::{Data, Plain, Value};
 
 /// A map that iterates in the order of insertion, as everything that reaches a result must.
 pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;

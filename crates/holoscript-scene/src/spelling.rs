@@ -22,6 +22,13 @@ pub(crate) fn spelt(name: &str) -> Cow<'_, str> {
     if name.bytes().any(may_be_capital) { respelt(name).into() } else { name.into() }
 }
 
+/// Whether `written` is `name`, which is in snake case, in any letter case.
+#[inline]
+pub(crate) fn is_spelling_of(written: &str, name: &str) -> bool {
+    let differs = |(a, b): (u8, u8)| a.is_ascii() && a.to_ascii_lowercase() != b;
+    !written.bytes().zip(name.bytes()).next().is_some_and(differs) && spelt(written) == name
+}
+
 fn respelt(name: &str) -> String {
     let (mut spelt, mut last) = (String::with_capacity(name.len() + 4), '_');
     for letter in name.chars() {

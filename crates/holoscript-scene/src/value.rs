@@ -7,8 +7,7 @@ use holoscript_syntax::{Quantity, Span};
 use serde::ser::{Serialize, Serializer};
 use smol_str::SmolStr;
 
-use crate::OrderedMap;
-use crate::spelling::spelt;
+use crate::Map;
 
 /// A value and its place. Two are equal if their data is, wherever they were written.
 #[derive(Clone, Debug, Default)]
@@ -173,119 +172,5 @@ impl fmt::Display for Value {
                 write!(f, "{{ {} }}", entries.join(", "))
             }
         }
-    }
-}
-
-/// A value in a map, and the place of its key.
-#[derive(Clone, Debug)]
-pub struct Entry {
-    /// Where the key was written.
-    pub key_span: Span,
-    /// The value.
-    pub value: Value,
-}
-
-/// Keys as they were written, in order. A copy shares its entries until it is changed, so the
-/// instances of a template cost little.
-#[derive(Clone, Debug, Default)]
-pub struct Map(Option<Arc<OrderedMap<SmolStr, Entry>>>);
-
-impl Map {
-    /// An empty map with room for just so many entries.
-    pub(crate) fn with_room(entries: usize) -> Self {
-        Self(
-            (entries > 0).then(|| {
-                Arc::new(OrderedMap::with_capacity_and_hasher(entries, Default::default()))
-            }),
-        )
-    }
-
-    /// The entries.
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&SmolStr, &Entry)> + Clone {
-        self.0.as_deref().map_or(indexmap::map::Slice::new(), OrderedMap::as_slice).iter()
-    }
-
-    /// The number of entries.
-    pub fn len(&self) -> usize {
-        self.0.as_ref().map_or(0, |entries| entries.len())
-    }
-
-    /// Whether it has no entry.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    /// The entry of a key spelt just so.
-    pub fn entry(&self, key: &str) -> Option<&Entry> {
-        self.0.as_ref()?.get(key)
-    }
-
-    /// The value of a key spelt just so.
-    pub fn get(&self, key: &str) -> Option<&Value> {
-        self.entry(key).map(|entry| &entry.value)
-    }
-
-    /// The value of a key in any letter case. `key` is in snake case.
-    pub fn find(&self, key: &str) -> Option<&Value> {
-        self.iter().rev().find(|(written, _)| spelt(written) == key).map(|(_, entry)| &entry.value)
-    }
-
-    /// Sets a key, and gives the entry that it had.
-    pub fn insert(&mut self, key: SmolStr, entry: Entry) -> Option<Entry> {
-        Arc::make_mut(self.0.get_or_insert_default()).insert(key, entry)
-    }
-
-    /// Sets a key that has no place in the source.
-    pub fn set(&mut self, key: &str, value: Value) {
-        let (entries, entry) =
-            (Arc::make_mut(self.0.get_or_insert_default()), Entry { key_span: value.span, value });
-        match entries.get_mut(key) {
-            Some(known) => *known = entry,
-            None => _ = entries.insert(key.into(), entry),
-        }
-    }
-
-    /// Adds the entries of `over` at the end, in place of any with their keys.
-    pub fn merge(&mut self, over: &Self) {
-        if self.is_empty() {
-            self.clone_from(over);
-        } else if !over.is_empty() {
-            if over.iter().any(|(key, _)| self.entry(key).is_some()) {
-                self.retain(|key, _| over.entry(key).is_none());
-            }
-            over.iter().for_each(|(key, entry)| drop(self.insert(key.clone(), entry.clone())));
-        }
-    }
-
-    /// Keeps only the entries for which `keep` holds.
-    pub(crate) fn retain(&mut self, mut keep: impl FnMut(&SmolStr, &Entry) -> bool) {
-        if let Some(entries) = &mut self.0 {
-            Arc::make_mut(entries).retain(|key, entry| keep(key, entry));
-        }
-        if self.is_empty() {
-            self.0 = None;
-        }
-    }
-}
-
-impl PartialEq for Map {
-    fn eq(&self, other: &Self) -> bool {
-        self.iter()
-            .map(|(key, entry)| (key, &entry.value))
-            .eq(other.iter().map(|(key, entry)| (key, &entry.value)))
-    }
-}
-
-impl<'a> FromIterator<(&'a str, Value)> for Map {
-    fn from_iter<I: IntoIterator<Item = (&'a str, Value)>>(entries: I) -> Self {
-        let mut map = Self::default();
-        entries.into_iter().for_each(|(key, value)| map.set(key, value));
-        map
-    }
-}
-
-impl Serialize for Map {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.iter().map(|(key, entry)| (key, &entry.value)))
     }
 }

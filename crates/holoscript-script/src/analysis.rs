@@ -1,5 +1,7 @@
 //! What the checker needs to know about a piece of code, found without running it.
 
+use std::sync::Arc;
+
 use holoscript_syntax::{Diagnostic, Span, ast};
 
 use crate::resolve::resolve;
@@ -10,7 +12,7 @@ pub struct Code {
     /// The parentheses that hold its parameters.
     pub parameters: Option<ast::Body>,
     /// Its statements.
-    pub body: Vec<ast::Item>,
+    pub body: Arc<[ast::Item]>,
     /// The whole definition.
     pub span: Span,
 }

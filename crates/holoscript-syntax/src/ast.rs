@@ -5,6 +5,8 @@
 //! source nests, which [`MAX_NESTING`](crate::limits::MAX_NESTING) bounds. Recursion over it is safe.
 #![allow(missing_docs, reason = "each type shows its syntax, which names its fields")]
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use smol_str::SmolStr;
 
@@ -20,7 +22,8 @@ pub struct Name {
 /// `{ items }`, or `( items )` after a trait or in a header. The span includes the brackets.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Body {
-    pub items: Vec<Item>,
+    /// Shared, so that a handler keeps its code without a copy.
+    pub items: Arc<[Item]>,
     pub span: Span,
 }
 

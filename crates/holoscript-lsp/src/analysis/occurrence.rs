@@ -306,7 +306,7 @@ impl<'a> Finder<'a> {
     /// The keys of a pattern or a map that are members of what `steps` lead to.
     fn members(&mut self, map: &'a Expr, steps: Vec<Step<'a>>, visit: &Visit<'a, '_>) {
         let ExprKind::Body(map) = &map.kind else { return };
-        for item in &map.items {
+        for item in map.items.iter() {
             let (name, span, inner) = match &item.kind {
                 ItemKind::Property(own) => (&*own.key.text, own.key.span, Some(&own.value)),
                 _ if let Some((name, span)) = shorthand(item) => (name, span, None),

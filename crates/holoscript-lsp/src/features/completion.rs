@@ -250,7 +250,7 @@ impl<'a> Menu<'a, '_> {
             .routines
             .iter()
             .filter(|routine| self.analysis.written(routine.code.span).contains("emit"));
-        for item in emitters.flat_map(|routine| &routine.code.body) {
+        for item in emitters.flat_map(|routine| routine.code.body.iter()) {
             Element::Item(item).walk(&mut |element| {
                 let name = emitted(element).and_then(|found| Some(snake_case(&found.0?.text)));
                 names.extend(name.filter(|name| seen.insert(name.clone())));

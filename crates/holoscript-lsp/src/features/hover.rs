@@ -75,7 +75,7 @@ pub(super) fn signature(analysis: &Analysis, name: &str, routine: &Routine) -> S
 }
 
 pub(super) fn parameters<'a>(analysis: &'a Analysis, routine: &Routine) -> Vec<&'a str> {
-    let items = routine.code.parameters.iter().flat_map(|given| &given.items);
+    let items = routine.code.parameters.iter().flat_map(|given| given.items.iter());
     items.map(|item| analysis.written(item.span)).collect()
 }
 

@@ -171,7 +171,7 @@ impl<'a> Reader<'a> {
         let header = header.split_whitespace().collect::<Vec<_>>().join(" ").into();
         let mut data =
             DataBlock { kind: snake_case(&block.kind.text), header, ..DataBlock::default() };
-        for item in &block.body.items {
+        for item in block.body.items.iter() {
             match &item.kind {
                 ItemKind::Block(inner) => data.blocks.push(self.block(inner)),
                 _ if self.entry(&mut data.properties, item) => {}

@@ -137,7 +137,7 @@ impl Gatherer<'_> {
 
     pub(super) fn trait_use(&mut self, used: &ast::Trait, into: &mut Definition) {
         let (mut keys, mut values) = (Map::default(), Vec::new());
-        for item in used.arguments.iter().chain(&used.body).flat_map(|body| &body.items) {
+        for item in used.arguments.iter().chain(&used.body).flat_map(|body| body.items.iter()) {
             match &item.kind {
                 _ if self.reader.entry(&mut keys, item) => {}
                 ItemKind::Expression(expr) => values.push(self.reader.value(expr)),
@@ -314,7 +314,7 @@ impl Gatherer<'_> {
                 into.using.extend(command.arguments.iter().filter_map(word_of))
             }
             (Some(header), Some(role)) => {
-                let body = ast::Body { items: Vec::new(), span: Span::at(span.end) };
+                let body = ast::Body { items: Arc::default(), span: Span::at(span.end) };
                 let node = self.definition(
                     &Block { kind: command.name.clone(), header, body },
                     kind,

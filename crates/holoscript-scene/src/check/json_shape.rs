@@ -43,7 +43,7 @@ impl Gatherer<'_> {
             name.as_ref().map_or(Span::new(body.span.start, body.span.start + 1), |name| name.span);
         let kind = if role == Role::World { "world" } else { "object" };
         let mut node = Definition::new(kind.into(), role, name.map(|name| name.text), span);
-        for item in &body.items {
+        for item in body.items.iter() {
             let ItemKind::Property(property) = &item.kind else {
                 self.body(std::slice::from_ref(item), body.span, &mut node);
                 continue;

@@ -1,5 +1,7 @@
 //! The many spellings of handlers and functions.
 
+use std::sync::Arc;
+
 use holoscript_script::Code;
 use holoscript_syntax::ast::{
     Block, Body, Expr, ExprKind, HeaderPart, Item, ItemKind, LinkKind, Name, Parameter, Property,
@@ -32,7 +34,7 @@ fn handler(
     event: &str,
     name_span: Span,
     parameters: Option<&Body>,
-    body: Vec<Item>,
+    body: Arc<[Item]>,
     span: Span,
 ) -> Written {
     let event = snake_case(event);
@@ -45,7 +47,7 @@ fn handler(
         let (word, span) =
             (if text == lifecycle::UPDATE { "dt" } else { "event" }, Span::at(name_span.end));
         let name = Expr { kind: ExprKind::Name(word.into()), span };
-        Body { items: vec![Item { kind: ItemKind::Expression(name), span }], span }
+        Body { items: [Item { kind: ItemKind::Expression(name), span }].into(), span }
     };
     let parameters = parameters
         .filter(|given| Parameter::list(given).next().is_some())
@@ -65,24 +67,24 @@ pub(super) fn set_up(statements: Vec<Item>) -> Option<Written> {
     Some(Written {
         name,
         is_handler: true,
-        code: Code { parameters: None, body: statements, span },
+        code: Code { parameters: None, body: statements.into(), span },
     })
 }
 
 /// The parameters and the statements of a function value.
-fn function_value(value: &Expr) -> Option<(&Body, Vec<Item>)> {
+fn function_value(value: &Expr) -> Option<(&Body, Arc<[Item]>)> {
     let ExprKind::Function(function) = &value.kind else { return None };
     let body = match &function.body.kind {
         ExprKind::Body(body) => body.items.clone(),
-        _ => vec![Item {
+        _ => Arc::from([Item {
             kind: ItemKind::Return(Some(function.body.clone())),
             span: function.body.span,
-        }],
+        }]),
     };
     Some((&function.parameters, body))
 }
 
-fn function(name: &Name, parameters: Option<&Body>, body: Vec<Item>, span: Span) -> Written {
+fn function(name: &Name, parameters: Option<&Body>, body: Arc<[Item]>, span: Span) -> Written {
     Written {
         name: name.clone(),
         is_handler: false,
@@ -129,7 +131,7 @@ pub(super) fn of_block(block: &Block, span: Span) -> Option<Written> {
                     ItemKind::Expression(expr) => word_of(expr),
                     _ => None,
                 }));
-                parameters = Some(Body { items: rest.to_vec(), span: given.span });
+                parameters = Some(Body { items: rest.into(), span: given.span });
             }
             HeaderPart::Parentheses(given) => parameters = Some(given.clone()),
             _ => {}

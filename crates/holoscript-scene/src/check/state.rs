@@ -133,7 +133,7 @@ fn replacement(path: &[ExprKind], text: ExprKind, formula: &Expr) -> Item {
         ))
     };
     let is_unset = ExprKind::Binary(Box::new(place(true)), vec![(BinaryOp::StrictEqual, at(text))]);
-    let body = Body { items: vec![assignment(place(false), formula, span)], span };
+    let body = Body { items: [assignment(place(false), formula, span)].into(), span };
     Item {
         kind: ItemKind::If(Box::new(If { branches: vec![(at(is_unset), body)], otherwise: None })),
         span,

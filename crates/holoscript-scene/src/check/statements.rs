@@ -97,7 +97,7 @@ impl Gatherer<'_> {
     /// Notes the name that an argument of `spawn` may give its node, and any slip in its keys.
     fn spawn_argument(&mut self, argument: &Expr) {
         let keys = match &argument.kind {
-            ExprKind::Body(keys) => &keys.items,
+            ExprKind::Body(keys) => &keys.items[..],
             ExprKind::String(_) | ExprKind::List(_) => return,
             _ => return self.declarations.spawned.push(None),
         };
@@ -147,12 +147,12 @@ impl Gatherer<'_> {
                 format!("this code is longer than the limit of {} MB", MAX_ROUTINE_BYTES >> 20);
             let error = holoscript_syntax::codes::LIMIT.at(name.span, message);
             self.reader.diagnostics.push(error.help("split it into functions"));
-            code.body = Vec::new();
+            code.body = Arc::default();
         }
         let analysis = holoscript_script::analyse(&code);
         self.reader.diagnostics.extend(analysis.diagnostics);
         self.reader.is_in_routine = true;
-        for item in &code.body {
+        for item in code.body.iter() {
             Element::Item(item).walk(&mut |element| {
                 routines::spawn_arguments(element)
                     .into_iter()

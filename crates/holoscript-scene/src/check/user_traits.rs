@@ -45,17 +45,18 @@ impl Gatherer<'_> {
         }
         let (mut rest, mut config, mut given_priority) = (Vec::new(), Vec::new(), None);
         if let HeaderPart::Trait(used) = &block.header[0] {
-            config.extend(used.arguments.iter().chain(&used.body).flat_map(|keys| &keys.items));
+            config
+                .extend(used.arguments.iter().chain(&used.body).flat_map(|keys| keys.items.iter()));
         }
-        for item in &block.body.items {
+        for item in block.body.items.iter() {
             match &item.kind {
                 ItemKind::Block(part) if part.kind.text == "config" => {
-                    config.extend(&part.body.items)
+                    config.extend(part.body.items.iter())
                 }
                 ItemKind::Block(part) if part.kind.text == "writes" => {
                     match (&part.header[..], &schema.writes) {
                         ([HeaderPart::Word(board) | HeaderPart::String(board)], None) => {
-                            let fields = self.keys(&part.body.items, false);
+                            let fields = self.keys(part.body.items.iter(), false);
                             schema = schema.writes(BoardSchema {
                                 name: board.text.clone(),
                                 fields,
@@ -73,7 +74,7 @@ impl Gatherer<'_> {
                     schema.reads.extend(command.arguments.iter().filter_map(word_of).map(reads));
                 }
                 ItemKind::Property(property) => match (&*property.key.text, &property.value.kind) {
-                    ("config", ExprKind::Body(keys)) => config.extend(&keys.items),
+                    ("config", ExprKind::Body(keys)) => config.extend(keys.items.iter()),
                     ("reads", ExprKind::List(boards)) => {
                         schema.reads.extend(boards.iter().filter_map(word_of).map(reads))
                     }

@@ -200,7 +200,7 @@ impl Key {
                 let checked = check_keys(
                     keys,
                     map,
-                    (&format!("`{}`", self.name), value.span),
+                    (format_args!("`{}`", self.name), value.span),
                     &|_| false,
                     site,
                 );

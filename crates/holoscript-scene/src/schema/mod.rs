@@ -5,6 +5,7 @@ mod manual;
 mod setting;
 mod site;
 
+use std::fmt;
 use std::sync::Arc;
 
 use holoscript_syntax::{Diagnostic, Sources, Span};
@@ -71,7 +72,7 @@ pub struct EventSchema {
 impl EventSchema {
     /// Checks the data of an event that is sent at `span`.
     pub fn check(&self, data: &Map, span: Span, site: &mut Site) -> Map {
-        check_keys(&self.payload, data, (&format!("`{}`", self.name), span), &|_| false, site)
+        check_keys(&self.payload, data, (format_args!("`{}`", self.name), span), &|_| false, site)
     }
 }
 
@@ -301,7 +302,7 @@ impl TraitSchema {
         let is_foreign = |key: &str| {
             self.names().filter_map(catalogue::keys).flatten().any(|known| same_word(known, key))
         };
-        check_keys(&self.keys, given, (&format!("`@{}`", self.name), span), &is_foreign, site)
+        check_keys(&self.keys, given, (format_args!("`@{}`", self.name), span), &is_foreign, site)
     }
 
     /// Warns of a key that one use sets under two of its names or spellings.
@@ -376,7 +377,7 @@ fn find_key<'a>(keys: &'a [Key], written: &str) -> Option<&'a Key> {
 fn check_keys(
     keys: &[Key],
     given: &Map,
-    owner: (&str, Span),
+    owner: (fmt::Arguments, Span),
     is_foreign: &dyn Fn(&str) -> bool,
     site: &mut Site,
 ) -> Map {

@@ -9,6 +9,10 @@ mod table;
 mod text;
 mod walk;
 
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
 pub(crate) use self::call::Call;
 pub use self::table::BUILTINS;
 use crate::heap::Flavour;
@@ -108,8 +112,10 @@ impl Methods {
 
 /// Whether `word` is a built-in, or like `Math` holds some.
 pub(crate) fn is_provided(word: &str) -> bool {
-    let starts = |builtin: &Builtin| builtin.name.strip_prefix(word);
-    BUILTINS.iter().filter_map(starts).any(|rest| rest.is_empty() || rest.starts_with('.'))
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        BUILTINS.iter().filter_map(|builtin| builtin.name.split('.').next()).collect()
+    });
+    WORDS.contains(word)
 }
 
 /// The index and the last name of each built-in under `space`.

@@ -17,7 +17,7 @@ pub(super) fn bound_names<'a>(pattern: &'a ast::Expr, visit: &mut impl FnMut(&'a
             parts.iter().for_each(|part| bound_names(part, visit));
         }
         Syntax::Body(body) => {
-            for item in &body.items {
+            for item in body.items.iter() {
                 match &item.kind {
                     ItemKind::Property(property) => bound_names(&property.value, visit),
                     ItemKind::Expression(part) => bound_names(part, visit),
@@ -70,7 +70,7 @@ impl Resolver {
 
     fn map_target(&mut self, body: &ast::Body, declaring: bool) -> Target {
         let (mut targets, mut rest) = (Vec::new(), None);
-        for item in &body.items {
+        for item in body.items.iter() {
             let (key, part) = match &item.kind {
                 ItemKind::Property(property) => (&property.key.text, &property.value),
                 ItemKind::Expression(part) => match &part.kind {

@@ -319,7 +319,7 @@ fn function<'a>(
     let name = when(|next| next.is(Word), seen().map(|word| file.name(word)));
     let lone = seen().map(|&Token { span, .. }| {
         let name = Expr { kind: ExprKind::Name(file.text(span).into()), span };
-        Body { items: vec![Item { kind: ItemKind::Expression(name), span }], span }
+        Body { items: [Item { kind: ItemKind::Expression(name), span }].into(), span }
     });
     let parameters = branch(|next| next.is(Word), lone, body(file, item.clone()));
     let statements =

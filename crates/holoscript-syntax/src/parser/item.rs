@@ -35,11 +35,11 @@ pub(super) fn item<'a>(file: &'a File<'a>) -> Shared<'a, Item> {
 
 /// Items, up to a closing bracket or to where `is_end` holds. One that fails is reported and
 /// becomes an [`ItemKind::Error`], so this rule itself never fails.
-pub(super) fn items<'a>(
+pub(super) fn items<'a, L: FromIterator<Item> + 'a>(
     file: &'a File<'a>,
     item: Shared<'a, Item>,
     is_end: impl Fn(Ahead) -> bool + Clone + 'a,
-) -> impl Rule<'a, Vec<Item>> {
+) -> impl Rule<'a, L> {
     let all = Pile::default();
     custom(move |input: &mut Reader<'a, '_>| {
         let first = all.len();

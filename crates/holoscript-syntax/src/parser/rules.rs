@@ -162,7 +162,7 @@ impl<O> Pile<O> {
         self.0.borrow_mut().push(one);
     }
 
-    pub(super) fn take_from(&self, first: usize) -> Vec<O> {
+    pub(super) fn take_from<L: FromIterator<O>>(&self, first: usize) -> L {
         self.0.borrow_mut().drain(first..).collect()
     }
 }

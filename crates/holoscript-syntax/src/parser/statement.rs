@@ -21,7 +21,7 @@ pub(super) fn statements<'a>(
 ) -> impl Fn(Keyword) -> Shared<'a, ItemKind> + Clone + use<'a> {
     let expression = expressions.whole.clone();
     let braces = body(file, item.clone());
-    let lone = file.nested(item.clone()).map(|item| Body { span: item.span, items: vec![item] });
+    let lone = file.nested(item.clone()).map(|item| Body { span: item.span, items: [item].into() });
     let grammar = Grammar {
         file,
         condition: condition(expression.clone()),
