@@ -344,3 +344,24 @@ fn vectors_fold_in_keys_and_blend_in_code() {
         ["[1,2,3] [3,4,5]"]
     );
 }
+
+#[test]
+fn a_long_run_of_nodes_means_what_short_ones_do() {
+    let node = |index: usize| {
+        format!(
+            "object N{index} {{ const own = lift + {index}
+              position: [0, own, 0], tag: 1, tag: 2
+              object Part using T{index} {{ on_ring {{ emit('ring') }} }} template T{index} {{ a: own }} }}
+            object U{index} using Shared {{ }}\n"
+        )
+    };
+    // A comment and a key are as long as one another, but only the key ends a run.
+    let [long, short] = ["//k: 1\n", "k: 1  \n"].map(|between| {
+        let nodes: String = (0..2000).map(|index| node(index) + between).collect();
+        let text = format!("template Shared {{ b: 2 }}\nworld W {{ const lift = 5\n{nodes} }}");
+        let repeats = findings(&text).iter().filter(|found| found.1 == "tag").count();
+        (json!(check(&text).scene)["worlds"][0]["children"].take(), repeats)
+    });
+    assert_eq!((&long.0[3998]["position"], long.1), (&json!([0, 2004, 0]), 2000));
+    assert!(long == short);
+}

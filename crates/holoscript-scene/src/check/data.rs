@@ -11,6 +11,9 @@ use crate::{Data, DataBlock, Entry, Map, OrderedMap, Value, codes, snake_case};
 /// The longest text that `+` folds to. Constants that double one another must not fill the memory.
 const LONGEST_FOLD: usize = 1 << 16;
 
+/// What the variable of a name is in a key.
+type Constants<'a> = dyn Fn(&str) -> Option<Data> + Sync + 'a;
+
 /// Reads the values of one file.
 pub(super) struct Reader<'a> {
     pub(super) source: &'a Source,
@@ -18,8 +21,8 @@ pub(super) struct Reader<'a> {
     /// The variables in scope, each under its name, the innermost last. One that does not fold is its name
     /// as [`Data::Source`].
     pub(super) constants: OrderedMap<SmolStr, Vec<Data>>,
-    /// What an imported variable is in a key.
-    imported: &'a dyn Fn(&str) -> Option<Data>,
+    /// Those from outside what it reads, such as imported ones.
+    outer: &'a Constants<'a>,
     /// A bare word is a variable here, not a choice.
     pub(super) is_in_code: bool,
     /// The same, inside a handler or a function.
@@ -29,16 +32,20 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(source: &'a Source, imported: &'a dyn Fn(&str) -> Option<Data>) -> Self {
+    pub(super) fn new(source: &'a Source, outer: &'a Constants<'a>) -> Self {
         Self {
             source,
-            imported,
+            outer,
             diagnostics: Vec::new(),
             constants: OrderedMap::default(),
             is_in_code: false,
             is_in_routine: false,
             formulas: None,
         }
+    }
+
+    pub(super) fn constant(&self, name: &str) -> Option<Data> {
+        self.constants.get(name).and_then(|all| all.last().cloned()).or_else(|| (self.outer)(name))
     }
 
     pub(super) fn text(&self, span: Span) -> &'a str {
@@ -123,10 +130,7 @@ impl<'a> Reader<'a> {
             ExprKind::String(text) | ExprKind::Color(text) => Data::Text(text.clone()),
             // In code, a local may hide it.
             ExprKind::Name(_) if self.is_in_routine => return None,
-            ExprKind::Name(name) => {
-                let own = self.constants.get(name).and_then(|all| all.last().cloned());
-                own.or_else(|| (self.imported)(name))?
-            }
+            ExprKind::Name(name) => self.constant(name)?,
             ExprKind::List(parts) if parts.len() == 3 => {
                 let number = |part: &Expr| {
                     Some(Value { data: self.fold(part)?, span: part.span })

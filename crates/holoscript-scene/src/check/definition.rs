@@ -1,6 +1,5 @@
 //! A node or a template as one block declares it, and how one is laid over another.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use holoscript_syntax::Span;
@@ -21,7 +20,7 @@ pub(super) struct Definition {
     /// As written: not yet looked up, checked or merged.
     pub(super) traits: Vec<TraitUse>,
     pub(super) behaviour: Option<Arc<Behaviour>>,
-    pub(super) children: Vec<Rc<Definition>>,
+    pub(super) children: Vec<Arc<Definition>>,
     pub(super) data: Vec<Arc<DataBlock>>,
     pub(super) tests: Vec<Arc<Routine>>,
     /// Once its templates are expanded: its nodes, and their levels.

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
 use holoscript_syntax::ast::{Expr, ExprKind, Import, Item, ItemKind, Name};
@@ -82,15 +81,8 @@ impl<'a> Files<'a> {
         let imported =
             |name: &str| self.libraries.declarer(&library, name)?.constants.get(name).cloned();
         let (reader, mut offered) = (Reader::new(source, &imported), OrderedMap::default());
-        let mut gatherer = Gatherer {
-            reader,
-            comments: &parsed.comments,
-            declarations: &mut self.declarations,
-            offered: &mut offered,
-            around: whole,
-            statements: Vec::new(),
-            variables: Vec::new(),
-        };
+        let mut gatherer =
+            Gatherer::new(reader, &parsed.comments, &mut self.declarations, &mut offered, whole);
         let mut top = Definition::new("world".into(), Role::World, None, Span::at(whole.start));
         match &parsed.items[..] {
             [
@@ -98,7 +90,7 @@ impl<'a> Files<'a> {
                     kind: ItemKind::Expression(Expr { kind: ExprKind::Body(object), .. }), ..
                 },
             ] => {
-                top.children.push(Rc::new(gatherer.json_node(object, Role::World)));
+                top.children.push(Arc::new(gatherer.json_node(object, Role::World)));
             }
             items => gatherer.body(items, whole, &mut top),
         }

@@ -1,6 +1,5 @@
 //! Reads the items of one file as definitions: which are nodes, traits, state, code and data.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use holoscript_script::Code;
@@ -37,6 +36,18 @@ pub(super) struct Declarations {
     pub(super) given_state: OrderedMap<SmolStr, ()>,
 }
 
+impl Declarations {
+    pub(super) fn append(&mut self, later: Self) {
+        let Self { templates, traits, routines, emits, spawned, given_state } = later;
+        self.templates.extend(templates);
+        self.traits.extend(traits);
+        self.routines.extend(routines);
+        self.emits.extend(emits);
+        self.spawned.extend(spawned);
+        self.given_state.extend(given_state);
+    }
+}
+
 pub(super) struct Gatherer<'a> {
     pub(super) reader: Reader<'a>,
     pub(super) comments: &'a [Span],
@@ -55,12 +66,23 @@ pub(super) struct Gatherer<'a> {
 const KEY_BLOCKS: [&str; 5] = ["transform", "mesh", "material", "geometry", "shape"];
 const OTHER_KINDS: [&str; 6] = ["template", "trait", "state", "logic", "test", "function"];
 
-impl Gatherer<'_> {
+impl<'a> Gatherer<'a> {
+    pub(super) fn new(
+        reader: Reader<'a>,
+        comments: &'a [Span],
+        declarations: &'a mut Declarations,
+        offered: &'a mut OrderedMap<SmolStr, Data>,
+        around: Span,
+    ) -> Self {
+        let (statements, variables) = Default::default();
+        Self { reader, comments, declarations, offered, around, statements, variables }
+    }
+
     /// Adds the items of a body to a definition.
     pub(super) fn body(&mut self, items: &[Item], span: Span, into: &mut Definition) {
         let outer = std::mem::replace(&mut self.around, span);
         let (statements, variables) = (std::mem::take(&mut self.statements), self.variables.len());
-        items.iter().for_each(|item| self.item(item, into));
+        self.items(items, into);
         self.end_statements(into);
         for name in self.variables.drain(variables..) {
             self.reader.constants[&name].pop();
@@ -68,7 +90,7 @@ impl Gatherer<'_> {
         (self.around, self.statements) = (outer, statements);
     }
 
-    fn item(&mut self, item: &Item, into: &mut Definition) {
+    pub(super) fn item(&mut self, item: &Item, into: &mut Definition) {
         let written = match &item.kind {
             ItemKind::Property(property) => routines::of_property(property, item.span),
             ItemKind::Block(block) if Role::of(&block.kind.text).is_none() => {
@@ -161,7 +183,7 @@ impl Gatherer<'_> {
         let (name, items) = (name_in(&block.header), &block.body.items);
         if let Some(role) = Role::of(&kind) {
             let node = self.definition(block, kind, role);
-            return into.children.push(Rc::new(node));
+            return into.children.push(Arc::new(node));
         }
         let is_material = kind == "material" || kind.ends_with("_material");
         match (&*kind, name) {
@@ -320,7 +342,7 @@ impl Gatherer<'_> {
                     kind,
                     role,
                 );
-                into.children.push(Rc::new(node));
+                into.children.push(Arc::new(node));
             }
             (None, Some(_))
                 if let Some(Expr { kind: ExprKind::Body(_), span }) = command.arguments.last() =>

@@ -1,6 +1,6 @@
 //! Files that are one JSON object: `root`, `entities` and `children` hold nodes.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use holoscript_syntax::Span;
 use holoscript_syntax::ast::{Body, Expr, ExprKind, ItemKind, Name, Property};
@@ -53,7 +53,7 @@ impl Gatherer<'_> {
                     node.children.extend(
                         children
                             .into_iter()
-                            .map(|child| Rc::new(self.json_node(child, Role::Object))),
+                            .map(|child| Arc::new(self.json_node(child, Role::Object))),
                     );
                 }
                 ("traits", Some(traits))

@@ -1,6 +1,5 @@
 //! What each file offers to those that import it, and which definition a name means in each.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
@@ -105,9 +104,9 @@ impl Libraries {
 
     /// A world holds the functions and variables of all files. Where two have one name, this keeps
     /// both, and notes which of them the code of each file means.
-    pub(super) fn keep_apart(&self, world: &mut Rc<Definition>) {
+    pub(super) fn keep_apart(&self, world: &mut Arc<Definition>) {
         if world.behaviour.is_some() {
-            let own = Rc::make_mut(world).behaviour_mut();
+            let own = Arc::make_mut(world).behaviour_mut();
             own.renamed = (self.len() > 1).then(|| Arc::new(self.rename(own)));
             own.prune_set_up();
         }

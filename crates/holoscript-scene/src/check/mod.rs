@@ -15,6 +15,7 @@ mod names;
 mod nodes;
 mod routines;
 mod scopes;
+mod shares;
 mod slips;
 mod state;
 mod statements;
@@ -24,7 +25,6 @@ mod user_traits;
 
 use std::borrow::Borrow;
 use std::path::PathBuf;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use holoscript_syntax::ast::Name;
@@ -203,7 +203,7 @@ fn build_templates(
         };
         room = left;
         builder.siblings(
-            vec![Rc::new(Definition { kind: "object".into(), ..Definition::clone(definition) })],
+            vec![Arc::new(Definition { kind: "object".into(), ..Definition::clone(definition) })],
             None,
         );
         for test in std::mem::take(&mut builder.tests).iter().filter(|_| !template.is_used) {
@@ -238,13 +238,13 @@ fn build_templates(
 
 /// The worlds of a file. What stands outside its one world belongs to that world. With several, they
 /// share the functions and variables outside them, and the rest is one more, unnamed.
-fn worlds(mut top: Definition) -> Vec<Rc<Definition>> {
+fn worlds(mut top: Definition) -> Vec<Arc<Definition>> {
     let (mut worlds, outside): (Vec<_>, _) =
         std::mem::take(&mut top.children).into_iter().partition(|child| child.role == Role::World);
     top.children = outside;
     let shared = match (&mut worlds[..], &top.behaviour) {
         ([only], _) => {
-            let world = Rc::make_mut(only);
+            let world = Arc::make_mut(only);
             let outer = top.behaviour.take();
             world.inherit(&Definition { children: Vec::new(), ..top.clone() });
             world.children.append(&mut top.children);
@@ -264,9 +264,9 @@ fn worlds(mut top: Definition) -> Vec<Rc<Definition>> {
         behaviour: shared,
         ..Definition::new(top.kind.clone(), top.role, None, top.span)
     };
-    worlds.iter_mut().for_each(|world| Rc::make_mut(world).inherit(&shared));
+    worlds.iter_mut().for_each(|world| Arc::make_mut(world).inherit(&shared));
     if worlds.is_empty() || top.needs_a_world() {
-        worlds.push(Rc::new(top));
+        worlds.push(Arc::new(top));
     }
     worlds
 }

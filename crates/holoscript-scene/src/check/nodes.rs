@@ -1,6 +1,5 @@
 //! Builds nodes from expanded definitions, and checks their keys.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
@@ -50,7 +49,7 @@ impl<'a, 's> Builder<'a, 's> {
     }
 
     /// Adds nodes that share a parent, and all inside them.
-    pub(super) fn siblings(&mut self, definitions: Vec<Rc<Definition>>, parent: Option<NodeId>) {
+    pub(super) fn siblings(&mut self, definitions: Vec<Arc<Definition>>, parent: Option<NodeId>) {
         let (mut names, is_alone) =
             (OrderedMap::<SmolStr, Span>::default(), definitions.len() == 1);
         names.reserve(if is_alone { 0 } else { definitions.len() });
@@ -66,7 +65,7 @@ impl<'a, 's> Builder<'a, 's> {
                 }
                 name
             };
-            let definition = Rc::unwrap_or_clone(definition);
+            let definition = Arc::unwrap_or_clone(definition);
             let name = match &definition.name {
                 None => indexed_name(&definition.kind),
                 Some(name)

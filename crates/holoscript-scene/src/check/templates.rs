@@ -1,7 +1,6 @@
 //! Expands `using`. Each template is expanded once and then shared, so that the size of a world is
 //! known before any of it is built.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use holoscript_syntax::Span;
@@ -29,7 +28,7 @@ pub(super) struct Template {
 enum Stage {
     Written(Box<Definition>),
     Expanding,
-    Expanded(Rc<Definition>),
+    Expanded(Arc<Definition>),
 }
 
 impl Template {
@@ -104,23 +103,23 @@ impl<'a> Templates<'a> {
     }
 
     /// Every template, with what it expands to and its index.
-    pub(super) fn iter(&self) -> impl Iterator<Item = (&Template, &Rc<Definition>, usize)> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&Template, &Arc<Definition>, usize)> {
         (0..).zip(&self.all).filter_map(|(index, template)| match &template.stage {
             Stage::Expanded(definition) => Some((template, definition, index)),
             _ => None,
         })
     }
 
-    fn expanded(&mut self, index: usize, site: &mut Site) -> Option<Rc<Definition>> {
+    fn expanded(&mut self, index: usize, site: &mut Site) -> Option<Arc<Definition>> {
         let definition = match std::mem::replace(&mut self.all[index].stage, Stage::Expanding) {
             Stage::Expanding => return None,
             Stage::Expanded(definition) => definition,
             Stage::Written(mut definition) => {
                 self.copied += self.expand(&mut definition, site);
-                Rc::new(*definition)
+                Arc::new(*definition)
             }
         };
-        self.all[index].stage = Stage::Expanded(Rc::clone(&definition));
+        self.all[index].stage = Stage::Expanded(Arc::clone(&definition));
         Some(definition)
     }
 
@@ -131,7 +130,7 @@ impl<'a> Templates<'a> {
         // A chain of templates is as long as the file likes.
         stacker::maybe_grow(64 << 10, 1 << 20, || {
             for child in &mut definition.children {
-                copied += self.expand(Rc::make_mut(child), site);
+                copied += self.expand(Arc::make_mut(child), site);
             }
             for name in std::mem::take(&mut definition.using).iter().rev() {
                 if let Some(base) = self.base(name, site) {
@@ -172,7 +171,7 @@ impl<'a> Templates<'a> {
         copied
     }
 
-    fn base(&mut self, name: &Name, site: &mut Site) -> Option<Rc<Definition>> {
+    fn base(&mut self, name: &Name, site: &mut Site) -> Option<Arc<Definition>> {
         let Some(index) = self.find(&name.text, name.span, site) else {
             let error = codes::UNKNOWN_TEMPLATE
                 .at(name.span, format!("there is no template `{}`", name.text));

@@ -15,31 +15,26 @@ const MAX_TRAITS: usize = 1024;
 
 impl Builder<'_, '_> {
     /// Merges the uses of each trait, and checks them.
-    pub(super) fn traits(&mut self, written: Vec<TraitUse>, properties: &Map) -> Vec<TraitUse> {
-        if written.is_empty() {
-            return written;
-        }
-        let mut merged = OrderedMap::<SmolStr, TraitUse>::default();
-        for mut used in written {
+    pub(super) fn traits(&mut self, mut traits: Vec<TraitUse>, properties: &Map) -> Vec<TraitUse> {
+        for used in &mut traits {
             used.schema = self.registry.get(&used.name).cloned();
             match &used.schema {
                 Some(schema) => {
                     schema.check_repeats(&used.keys, self.site);
                     used.name = schema.name.clone();
                 }
-                None => self.unknown_trait(&used),
-            }
-            match merged.get_mut(&used.name) {
-                Some(first) => first.keys.merge(&used.keys),
-                None => drop(merged.insert(used.name.clone(), used)),
+                None => self.unknown_trait(used),
             }
         }
-        if let Some((_, over)) = merged.get_index(MAX_TRAITS) {
+        if traits.len() > 1 {
+            traits = merged(traits);
+        }
+        if let Some(over) = traits.get(MAX_TRAITS) {
             let message = format!("a node has at most {MAX_TRAITS} traits");
             let error = holoscript_syntax::codes::LIMIT.at(over.span, message);
             self.site.diagnostics.push(error.help("spread them over several nodes"));
         }
-        let mut traits: Vec<_> = merged.into_values().take(MAX_TRAITS).collect();
+        traits.truncate(MAX_TRAITS);
         for used in &mut traits {
             let Some(schema) = &used.schema else { continue };
             let mut given = schema
@@ -123,4 +118,16 @@ impl Builder<'_, '_> {
         };
         self.site.diagnostics.push(diagnostic);
     }
+}
+
+/// One use of each trait, where the first stood, with the keys of them all.
+fn merged(uses: Vec<TraitUse>) -> Vec<TraitUse> {
+    let mut merged = OrderedMap::<SmolStr, TraitUse>::default();
+    for used in uses {
+        match merged.get_mut(&used.name) {
+            Some(first) => first.keys.merge(&used.keys),
+            None => drop(merged.insert(used.name.clone(), used)),
+        }
+    }
+    merged.into_values().collect()
 }

@@ -5,6 +5,7 @@ use chumsky::prelude::*;
 use super::ahead::{Ahead, Start};
 use super::expression::{Expressions, argument, expressions, literal};
 use super::rules::*;
+use super::shares::{LONG_LIST, long_list};
 use super::statement::statements;
 use crate::ast::{self, Block, Body, Command, Expr, HeaderPart, Item, ItemKind, Name, Property};
 use crate::token::TokenKind::*;
@@ -48,6 +49,13 @@ pub(super) fn items<'a, L: FromIterator<Item> + 'a>(
             match next.kind(0) {
                 Comma | Semicolon => input.skip(),
                 kind if kind.is_closer() || is_end(next) => return Ok(all.take_from(first)),
+                _ if file.is_past_mending() => {
+                    let mut length = 0;
+                    while !next.kind(length).is_closer() {
+                        length = next.after(length);
+                    }
+                    all.push(Item { kind: ItemKind::Error, span: advance(input, length) })
+                }
                 _ => {
                     let start = input.cursor();
                     match input.parse(&item) {
@@ -74,7 +82,8 @@ fn recover<'a>(
     failure: Failure,
 ) -> Item {
     input.emit(failure);
-    let gives_up = file.is_past_mending(failure);
+    file.count_error();
+    let gives_up = !matches!(failure.problem, Problem::Expected(_));
     let mut length = item.after(0);
     while !item.kind(length).is_closer() {
         let token = item.get(length);
@@ -93,8 +102,9 @@ fn recover<'a>(
 /// Items in braces or parentheses, whichever comes next.
 pub(super) fn body<'a>(file: &'a File<'a>, item: Shared<'a, Item>) -> Shared<'a, Body> {
     let opening = token_if("`{`", |token| matches!(token.kind, BraceOpen | ParenOpen));
-    items(file, item, |_| false)
-        .delimited_by(opening, seen())
+    let long = long_list(file, item.clone()).map(Into::into).delimited_by(opening.clone(), seen());
+    let short = items(file, item, |_| false).delimited_by(opening, seen());
+    branch(|next| next.after(0) > LONG_LIST, long, short)
         .map_with(|items, extra| Body { items, span: span_of(extra.slice()) })
         .boxed()
 }

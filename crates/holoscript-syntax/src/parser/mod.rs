@@ -4,6 +4,7 @@ mod ahead;
 mod expression;
 mod item;
 mod rules;
+mod shares;
 mod statement;
 
 use chumsky::Parser;
@@ -48,7 +49,7 @@ pub fn parse_at(text: &str, base: u32) -> Parsed {
 
 fn parse_tokens(tokens: &[Token], text: &str, base: u32) -> (Vec<Item>, Vec<Diagnostic>) {
     let file = File::new(text, base);
-    let grammar = item::items(&file, item::item(&file), |_| false)
+    let grammar = shares::long_list(&file, item::item(&file))
         .then_ignore(rules::token(TokenKind::End, "the end"));
     let (items, failures) = grammar.parse(tokens).into_output_errors();
     (

@@ -218,11 +218,25 @@ pub(super) struct File<'a> {
     base: u32,
     depth: Cell<usize>,
     errors: Cell<usize>,
+    is_share: bool,
 }
 
 impl<'a> File<'a> {
     pub(super) fn new(text: &'a str, base: u32) -> Self {
-        Self { text, base, depth: Cell::new(0), errors: Cell::new(0) }
+        Self { text, base, depth: Cell::new(0), errors: Cell::new(0), is_share: false }
+    }
+
+    /// What makes a file for each share of the list being read. A share is not shared out again.
+    pub(super) fn for_shares(&self) -> Option<impl Fn() -> Self + Sync + use<'a>> {
+        let (text, base, depth) = (self.text, self.base, self.depth.get());
+        let new = move || Self { depth: depth.into(), is_share: true, ..Self::new(text, base) };
+        (!self.is_share).then_some(new)
+    }
+
+    /// Counts the errors of a share, unless they would end the reading of the file.
+    pub(super) fn admits_errors(&self, errors: usize) -> bool {
+        let all = Some(self.errors.get() + errors).filter(|all| *all < MAX_SYNTAX_ERRORS);
+        all.inspect(|all| self.errors.set(*all)).is_some()
     }
 
     #[inline]
@@ -242,11 +256,13 @@ impl<'a> File<'a> {
         Name { text, span: token.span }
     }
 
-    /// Counts an error, and says whether to give up on the file.
-    pub(super) fn is_past_mending(&self, failure: Failure) -> bool {
-        let weight =
-            if matches!(failure.problem, Problem::Expected(_)) { 1 } else { MAX_SYNTAX_ERRORS };
-        self.errors.set(self.errors.get().saturating_add(weight));
+    pub(super) fn count_error(&self) {
+        self.errors.set(self.errors.get() + 1);
+    }
+
+    /// Whether so many errors have been met that the rest is not read.
+    #[inline]
+    pub(super) fn is_past_mending(&self) -> bool {
         self.errors.get() >= MAX_SYNTAX_ERRORS
     }
 

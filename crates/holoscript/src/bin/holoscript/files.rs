@@ -81,7 +81,7 @@ pub(crate) fn find(paths: &[PathBuf]) -> miette::Result<Vec<PathBuf>> {
     Ok(found.into_keys().collect())
 }
 
-/// Starts the threads that solvers and folders are shared among, with this one as the first.
+/// Starts the threads that solvers, folders and large files are shared among, with this one as the first.
 pub(crate) fn start_threads(count: Option<NonZeroUsize>) -> miette::Result<()> {
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(count.map_or(0, NonZeroUsize::get))

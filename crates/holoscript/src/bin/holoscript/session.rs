@@ -114,12 +114,12 @@ impl<'a> Session<'a> {
         at: Option<Clock>,
         purpose: Purpose,
     ) -> miette::Result<Option<Self>> {
+        files::start_threads(args.threads.and_then(|count| NonZeroUsize::new(count.into())))?;
         let (engine, disk) = (holoscript::engine(), Disk::default());
         let Some(scene) = load(&engine, &args.file, &disk)? else { return Ok(None) };
         let piped = (purpose != Purpose::Run && files::is_standard_input(&args.file))
             .then(|| scene.clone());
         let mut options = args.options(&scene, Clock::ZERO)?;
-        files::start_threads(args.threads.and_then(|count| NonZeroUsize::new(count.into())))?;
 
         let file = match purpose {
             Purpose::Picture => args.saving.named().map(SaveFile::new),
