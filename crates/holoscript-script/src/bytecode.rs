@@ -1,7 +1,7 @@
 //! Compiled code: the instructions of a register machine.
 
 use std::cell::{Cell, OnceCell};
-use std::ops::Range;
+use std::ops::{Index, Range};
 
 use holoscript_syntax::Span;
 use holoscript_syntax::ast::{BinaryOp, UnaryOp};
@@ -166,10 +166,44 @@ impl Op {
     }
 }
 
+/// All the functions of a world, by their numbers.
+#[derive(Default)]
+pub(crate) struct Program {
+    functions: Vec<Function>,
+    /// End to end, in the order of compiling. A tick runs handlers in much that order, so the
+    /// processor fetches each one ahead of its call.
+    ops: Vec<Op>,
+}
+
+impl Program {
+    /// Gives the function its instructions and its number.
+    pub(crate) fn add(&mut self, function: Function, mut ops: Vec<Op>) -> u32 {
+        let first = self.ops.len();
+        self.ops.append(&mut ops);
+        self.functions.push(Function { ops: first..self.ops.len(), ..function });
+        self.functions.len() as u32 - 1
+    }
+
+    #[inline(always)]
+    pub(crate) fn ops(&self, function: &Function) -> &[Op] {
+        &self.ops[function.ops.clone()]
+    }
+}
+
+impl Index<u32> for Program {
+    type Output = Function;
+
+    #[inline(always)]
+    fn index(&self, number: u32) -> &Function {
+        &self.functions[number as usize]
+    }
+}
+
 /// Its registers hold its parameters, then the cells that it captured, then all else.
 #[derive(Default)]
 pub(crate) struct Function {
-    pub ops: Vec<Op>,
+    /// Among the [`Program`]'s.
+    pub ops: Range<usize>,
     pub registers: usize,
     /// Not counting one that takes the rest.
     pub parameters: usize,

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use holoscript_syntax::Span;
 
 use self::statement::Enclosure;
-use crate::bytecode::{Address, Function, Op, Register};
+use crate::bytecode::{Address, Function, Op, Program, Register};
 use crate::tree::{self, Unit, Variable};
 use crate::{Failure, Heap, Linker, Value};
 
@@ -22,15 +22,15 @@ fn steps(ops: &[Op]) -> usize {
     1 + ops.len() / OPS_PER_STEP + ops.iter().filter(is_slow).count()
 }
 
-/// Adds a unit's functions to `functions`, and gives the number of the outermost.
+/// Adds a unit's functions to `program`, and gives the number of the outermost.
 pub(crate) fn compile(
     unit: &Unit,
     linker: &mut dyn Linker,
     heap: &mut Heap,
-    functions: &mut Vec<Function>,
+    program: &mut Program,
 ) -> u32 {
     let mut compiler =
-        Compiler { captured: &unit.captured, linker, heap, functions, open: Open::default() };
+        Compiler { captured: &unit.captured, linker, heap, program, open: Open::default() };
     compiler.function(&unit.function)
 }
 
@@ -38,7 +38,7 @@ struct Compiler<'a> {
     captured: &'a [bool],
     linker: &'a mut dyn Linker,
     heap: &'a mut Heap,
-    functions: &'a mut Vec<Function>,
+    program: &'a mut Program,
     open: Open,
 }
 
@@ -46,6 +46,7 @@ struct Compiler<'a> {
 #[derive(Default)]
 struct Open {
     function: Function,
+    ops: Vec<Op>,
     /// A captured variable's register holds its cell.
     homes: HashMap<Variable, Register>,
     /// The first free register.
@@ -71,23 +72,22 @@ impl Compiler<'_> {
         }
         self.block(&source.body, source.span);
         self.emit(Op::ReturnNull, source.span);
-        let mut function = std::mem::replace(&mut self.open, outer).function;
-        function.ops.shrink_to_fit();
-        function.spans.shrink_to_fit();
-        self.functions.push(if function.registers > usize::from(Register::MAX) {
+        let Open { mut function, ops, .. } = std::mem::replace(&mut self.open, outer);
+        if function.registers > usize::from(Register::MAX) {
             let message = format!("this code needs over {} variables at once", Register::MAX);
-            let (ops, failures) = (vec![Op::Fail { failure: 0 }], vec![Failure::limit(message)]);
-            Function { ops, spans: vec![source.span], failures, ..Function::default() }
-        } else {
-            Function {
-                parameters: source.parameters.len() - usize::from(source.has_rest),
-                has_rest: source.has_rest,
-                steps: steps(&function.ops) + function.registers / OPS_PER_STEP,
-                captures,
-                ..function
-            }
-        });
-        self.functions.len() as u32 - 1
+            let (spans, failures) = (vec![source.span], vec![Failure::limit(message)]);
+            let refused = Function { spans, failures, ..Function::default() };
+            return self.program.add(refused, vec![Op::Fail { failure: 0 }]);
+        }
+        function.spans.shrink_to_fit();
+        let function = Function {
+            parameters: source.parameters.len() - usize::from(source.has_rest),
+            has_rest: source.has_rest,
+            steps: steps(&ops) + function.registers / OPS_PER_STEP,
+            captures,
+            ..function
+        };
+        self.program.add(function, ops)
     }
 
     /// Takes the first free register. Past the last, it wraps, and the function is refused.
@@ -121,13 +121,13 @@ impl Compiler<'_> {
     }
 
     fn here(&self) -> Address {
-        self.open.function.ops.len() as Address
+        self.open.ops.len() as Address
     }
 
     fn emit(&mut self, op: Op, span: Span) -> usize {
-        self.open.function.ops.push(op);
+        self.open.ops.push(op);
         self.open.function.spans.push(span);
-        self.open.function.ops.len() - 1
+        self.open.ops.len() - 1
     }
 
     fn jump(&mut self, span: Span) -> usize {
@@ -138,7 +138,7 @@ impl Compiler<'_> {
     fn land(&mut self, jumps: impl IntoIterator<Item = usize>) {
         let here = self.here();
         for jump in jumps {
-            if let Some(target) = self.open.function.ops[jump].target_mut() {
+            if let Some(target) = self.open.ops[jump].target_mut() {
                 *target = here;
             }
         }

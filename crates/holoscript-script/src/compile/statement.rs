@@ -79,7 +79,7 @@ impl Compiler<'_> {
     }
 
     fn close_loop(&mut self, target: Address, span: Span) {
-        let steps = steps(&self.open.function.ops[target as usize..]) as u32;
+        let steps = steps(&self.open.ops[target as usize..]) as u32;
         self.emit(Op::Loop { steps, target }, span);
     }
 

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use holoscript_syntax::ast::BinaryOp;
 
 use super::plan::{Condition, Field, Fields, Formula, Plan, Site, Source, Step, Variable};
-use crate::bytecode::{Arguments, Function, Op, Register};
+use crate::bytecode::{Arguments, Function, Op, Program, Register};
 use crate::{Record, Value};
 
 /// Each instruction and each register takes a column, and these still fit the processor's second cache.
@@ -14,7 +14,7 @@ const MAX_COLUMNS: usize = 256;
 
 struct Planner<'a, 's> {
     plan: Plan,
-    functions: &'a [Function],
+    program: &'a Program,
     site: &'a mut Site<'s>,
     /// The columns that the functions so far need. This is also what ends a recursion.
     columns: usize,
@@ -32,8 +32,8 @@ struct Frame {
 }
 
 impl Plan {
-    pub(crate) fn of(function: &Function, functions: &[Function], site: &mut Site) -> Option<Self> {
-        let mut planner = Planner { plan: Self::default(), functions, site, columns: 0 };
+    pub(crate) fn of(function: &Function, program: &Program, site: &mut Site) -> Option<Self> {
+        let mut planner = Planner { plan: Self::default(), program, site, columns: 0 };
         let base = planner.registers(function)?;
         for at in 0..function.parameters {
             planner.plan.sources[at] = Source::Argument(at);
@@ -164,7 +164,7 @@ impl Planner<'_, '_> {
         let v = |register: Register| frame.base + Variable::from(register);
         // The first step of each instruction, and the steps that jump.
         let (mut starts, mut jumps) = (Vec::new(), Vec::new());
-        for op in &function.ops {
+        for op in self.program.ops(function) {
             starts.push(self.plan.steps.len());
             let step = match *op {
                 Op::Call { is_named: true, to, callee, arguments: Arguments::Count(count) } => {
@@ -211,7 +211,7 @@ impl Planner<'_, '_> {
             return None;
         };
         let index = self.plan.callee(variable, self.site)?;
-        let function = &self.functions[index as usize];
+        let function = &self.program[index];
         self.plan.callees.push((variable, index));
         let base = self.registers(function)?;
         for at in 0..function.parameters {

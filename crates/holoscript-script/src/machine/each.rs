@@ -16,10 +16,10 @@ impl Machine {
         code: Compiled,
         context: &Context,
     ) -> bool {
-        let (functions, mut site) = (&self.functions, Site { heap: &mut self.heap, host, context });
-        let function = &functions[code.0 as usize];
+        let (program, mut site) = (&self.program, Site { heap: &mut self.heap, host, context });
+        let function = &program[code.0];
         let plan =
-            function.plan.get_or_init(|| Plan::of(function, functions, &mut site).map(Box::new));
+            function.plan.get_or_init(|| Plan::of(function, program, &mut site).map(Box::new));
         plan.as_ref().is_some_and(|plan| plan.holds(&mut site))
     }
 
@@ -39,7 +39,7 @@ impl Machine {
             contexts.len() >= FEWEST && self.is_self_contained(host, code, &contexts[0]);
         for (index, chunk) in contexts.chunks(LANES).enumerate() {
             let mut left = u64::MAX >> (LANES - chunk.len());
-            let plan = self.functions[code.0 as usize].plan.get().and_then(Option::as_deref);
+            let plan = self.program[code.0].plan.get().and_then(Option::as_deref);
             if let Some(plan) = plan.filter(|_| in_lanes && !self.heap.is_collection_due()) {
                 let Self { batch, heap, .. } = self;
                 let site = &mut Site { heap, host, context: &chunk[0] };

@@ -4,7 +4,7 @@ use holoscript_syntax::Span;
 use holoscript_syntax::ast::{BinaryOp, UnaryOp};
 
 use super::{Frame, Registers};
-use crate::bytecode::{Address, Function, Op, Register};
+use crate::bytecode::{Address, Op, Program, Register};
 use crate::heap::{Closure, symbols};
 use crate::operations::Realm;
 use crate::run_codes::ASSERTION_FAILED;
@@ -14,7 +14,7 @@ use crate::{Failure, Record, Result, Value};
 /// Does one instruction in its general way, which costs a step.
 #[inline(never)]
 pub(super) fn step(
-    functions: &[Function],
+    program: &Program,
     frame: &mut Frame,
     op: &Op,
     registers: &mut Registers,
@@ -26,7 +26,7 @@ pub(super) fn step(
             registers[usize::from($register)]
         };
     }
-    let (function, context) = (&functions[frame.function as usize], &frame.context);
+    let (function, context) = (&program[frame.function], &frame.context);
     let holder = |record: Record| match record {
         Record::Properties => context.node.into(),
         _ => context.records[record as usize],
@@ -88,8 +88,7 @@ pub(super) fn step(
 
         Op::NewCell { to, from } => r!(to) = realm.heap.new_cell(r!(from)),
         Op::NewClosure { to, function } => {
-            let captures =
-                functions[function as usize].captures.iter().map(|&cell| r!(cell)).collect();
+            let captures = program[function].captures.iter().map(|&cell| r!(cell)).collect();
             r!(to) = realm.heap.new_closure(Closure { function, captures, context: *context });
         }
         Op::NewList { to, first, count } => {

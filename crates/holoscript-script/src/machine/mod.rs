@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use self::execute::step;
 use crate::builtins::{BUILTINS, Call, Native};
-use crate::bytecode::{Address, Arguments, Function, Method, Op, Register};
+use crate::bytecode::{Address, Arguments, Function, Method, Op, Program, Register};
 use crate::heap::Closure;
 use crate::lanes::Batch;
 use crate::limits::{MAX_DEPTH, MAX_STEPS};
@@ -34,7 +34,7 @@ pub struct Compiled(u32);
 pub struct Machine {
     /// Its values.
     pub heap: Heap,
-    functions: Vec<Function>,
+    program: Program,
     /// A callee's registers begin at its arguments, which are the caller's topmost.
     pub(crate) stack: Vec<Value>,
     /// The stack from here up is free.
@@ -65,8 +65,8 @@ impl Frame {
 
 impl Default for Machine {
     fn default() -> Self {
-        let (functions, stack, frames, batch) = Default::default();
-        Self { heap: Heap::new(), functions, stack, top: 0, frames, outer_frames: 0, batch }
+        let (program, stack, frames, batch) = Default::default();
+        Self { heap: Heap::new(), program, stack, top: 0, frames, outer_frames: 0, batch }
     }
 }
 
@@ -74,7 +74,7 @@ impl Machine {
     /// Compiling never fails: what cannot run fails when it is reached.
     pub fn compile(&mut self, code: &Code, linker: &mut dyn Linker) -> Compiled {
         let (unit, fuel) = (crate::resolve::resolve(code).0, self.heap.fuel.get());
-        let function = crate::compile::compile(&unit, linker, &mut self.heap, &mut self.functions);
+        let function = crate::compile::compile(&unit, linker, &mut self.heap, &mut self.program);
         self.heap.fuel.set(fuel);
         Compiled(function)
     }
@@ -119,9 +119,8 @@ impl Machine {
 
     /// The place of the call that the host is serving.
     pub fn place(&self) -> Span {
-        let place = |frame: &Frame| {
-            self.functions[frame.function as usize].spans[frame.at.saturating_sub(1) as usize]
-        };
+        let place =
+            |frame: &Frame| self.program[frame.function].spans[frame.at.saturating_sub(1) as usize];
         self.frames.last().map(place).unwrap_or_default()
     }
 
@@ -188,8 +187,7 @@ impl Machine {
             let failure = Failure::limit(format!("calls are nested over {MAX_DEPTH} deep"));
             return Err(failure.help("look for a recursion that never ends"));
         }
-        let Function { registers, parameters, has_rest, steps, .. } =
-            self.functions[function as usize];
+        let Function { registers, parameters, has_rest, steps, .. } = self.program[function];
         self.heap.spend(steps)?;
         let (base, mut filled) = (arguments.start, arguments.start + parameters);
         self.reserve(base + WINDOW);
@@ -307,29 +305,30 @@ impl Machine {
             self.run_quickly(host, below);
             let index = self.frames.len() - 1;
             let frame = &mut self.frames[index];
-            let (function, base) = (&self.functions[frame.function as usize], frame.base);
-            let (to, first, arguments, method) = match function.ops[frame.at as usize - 1] {
-                Op::Call { to, callee, arguments, .. } => (to, callee, arguments, None),
-                Op::Invoke { to, receiver, arguments, method } => {
-                    (to, receiver, arguments, Some(function.methods[method as usize]))
-                }
-                ref op @ (Op::Return { .. } | Op::ReturnNull) => {
-                    self.top = frame.caller_top;
-                    self.frames.truncate(index);
-                    return Ok(match *op {
-                        Op::Return { from } => self.stack[base + usize::from(from)],
-                        _ => Value::NULL,
-                    });
-                }
-                ref op => {
-                    let (registers, realm) = (
-                        Frame::window(&mut self.stack, base),
-                        &mut Realm { heap: &mut self.heap, host },
-                    );
-                    step(&self.functions, frame, op, registers, realm)?;
-                    continue;
-                }
-            };
+            let (function, base) = (&self.program[frame.function], frame.base);
+            let (to, first, arguments, method) =
+                match self.program.ops(function)[frame.at as usize - 1] {
+                    Op::Call { to, callee, arguments, .. } => (to, callee, arguments, None),
+                    Op::Invoke { to, receiver, arguments, method } => {
+                        (to, receiver, arguments, Some(function.methods[method as usize]))
+                    }
+                    ref op @ (Op::Return { .. } | Op::ReturnNull) => {
+                        self.top = frame.caller_top;
+                        self.frames.truncate(index);
+                        return Ok(match *op {
+                            Op::Return { from } => self.stack[base + usize::from(from)],
+                            _ => Value::NULL,
+                        });
+                    }
+                    ref op => {
+                        let (registers, realm) = (
+                            Frame::window(&mut self.stack, base),
+                            &mut Realm { heap: &mut self.heap, host },
+                        );
+                        step(&self.program, frame, op, registers, realm)?;
+                        continue;
+                    }
+                };
             let (context, first) = (frame.context, base + usize::from(first));
             let (value, arguments) = (self.stack[first], self.lay_out(first, arguments)?);
             let result = match method.map(|method| self.method(host, value, method)).transpose()? {
@@ -348,8 +347,7 @@ impl Machine {
     fn unwind(&mut self, mut failure: Failure, below: usize) -> Result<()> {
         let used = self.top;
         while let Some(frame) = self.frames[below..].last_mut() {
-            let (function, at) =
-                (&self.functions[frame.function as usize], frame.at.saturating_sub(1));
+            let (function, at) = (&self.program[frame.function], frame.at.saturating_sub(1));
             failure.pass(function.spans[at as usize]);
             let guard = function.guards.iter().find(|guard| guard.range.contains(&at));
             if let Some(guard) = guard.filter(|_| failure.is_catchable()) {

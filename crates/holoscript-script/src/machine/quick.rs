@@ -15,11 +15,11 @@ impl Machine {
     /// do. That is then the one before the frame's next. The frame at `lowest` does not return.
     #[inline(never)]
     pub(super) fn run_quickly(&mut self, host: &mut dyn Host, lowest: usize) {
-        let Self { heap, functions, stack, top, frames, outer_frames, .. } = self;
+        let Self { heap, program, stack, top, frames, outer_frames, .. } = self;
         loop {
             let index = frames.len() - 1;
             let frame = &mut frames[index];
-            let (ops, base) = (&functions[frame.function as usize].ops, frame.base);
+            let (ops, base) = (program.ops(&program[frame.function]), frame.base);
             let registers = Frame::window(stack, base);
             let at = run(ops, frame.at as usize, registers, heap, host, &frame.context);
             frame.at = at as Address + 1;
@@ -31,7 +31,7 @@ impl Machine {
                         return;
                     };
                     let (function, base) =
-                        (&functions[closure.function as usize], base + usize::from(callee) + 1);
+                        (&program[closure.function], base + usize::from(callee) + 1);
                     let fuel = heap.fuel.get() - function.steps as i64;
                     let is_plain = usize::from(count) >= function.parameters
                         && !function.has_rest
