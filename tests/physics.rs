@@ -178,3 +178,38 @@ fn a_wall_that_jumps_throws_nothing_and_one_that_slides_pushes() {
     assert!(pushed("this.position.z = 20").abs() < 0.01);
     assert_within(0.1, pushed("this.position.z += dt"), 2.0);
 }
+
+#[test]
+fn a_sleeping_body_answers_all_that_disturbs_it() {
+    for disturbance in [
+        "emit('weather_set_wind', { speed: 30 })",
+        "this.velocity = [4, 0, 0]",
+        "this.position.x += 3",
+        "destroy(find('Table'))",
+        "find('Table').position.x += 9",
+        "spawn('Ram', { position: [-1.5, 2.7, 0] })",
+    ] {
+        let objects = format!(
+            "template Ram {{ @physics {{ mass: 50, velocity: [9, 0, 0] }} }}
+             object Table {{ @static position: [0, 1, 0], scale: [3, 2, 3] }}
+             object Rock {{ @physics {{ mass: 9000 }} position: [0, 0.5, 20] }}
+             object Crate {{ @physics {{ mass: 2 }} position: [0, 2.5, 0]
+                 on_attach {{ setTimeout(() => {disturbance}, 6s) }} }}"
+        );
+        let [before, later] = [5.9, 30.0].map(|seconds| on_ground("", &objects, seconds));
+        assert_eq!(summary(&before, "Crate", "physics")["asleep"], true);
+        assert!(position(&later, "Crate").y < 1.0, "{disturbance}");
+        assert_eq!(position(&before, "Rock"), position(&later, "Rock"), "{disturbance}");
+    }
+}
+
+#[test]
+fn a_body_in_a_crowd_carries_a_part_that_is_smaller_than_itself() {
+    let crowd = (0..1100).map(|index| {
+        format!("cube {{ @physics position: [{}, 0.5, {}] }}", index % 40 * 2, 9 + index / 40 * 2)
+    });
+    let stool = "object Stool { @physics position: [0, 2, 0]
+        object Foot { @collidable position: [0, -1, 0], scale: 0.8 } }";
+    let world = on_ground("", &crowd.chain([stool.to_owned()]).collect::<String>(), 1.0);
+    assert_within(0.02, position(&world, "Stool").y, 1.4);
+}

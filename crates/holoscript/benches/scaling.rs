@@ -77,12 +77,12 @@ const CASES: &[Case] = &[
 template T { state { age: 0 } on_update(dt) { age += dt } }";
         world(count, code, |_| "object using T {}\n".to_owned())
     }),
-    ("sleeping bodies", 10_000, &["run"], |count| {
-        world(count, "@weather plane { @static, scale: [999, 1, 999] }", |index| {
+    ("sleeping bodies", 100_000, &["run"], |count| {
+        world(count, "@weather plane { @static, scale: [1999, 1, 1999] }", |index| {
             format!(
                 "cube {{ @physics, mass: 50, position: [{}, 0.5, {}] }}\n",
-                index % 100 * 3,
-                index / 100 * 3
+                index % 300 * 3,
+                index / 300 * 3
             )
         })
     }),

@@ -143,18 +143,6 @@ pub(super) struct Built {
     pub(super) ground_version: u64,
 }
 
-/// The little that a tick needs to know of a dynamic body to pass over it while it sleeps.
-pub(super) struct Mover {
-    pub(super) body: RigidBodyHandle,
-    pub(super) scope: NodeId,
-    /// Its node lies inside one that forces move.
-    pub(super) is_nested: bool,
-    /// [`Body::waking_wind`], as of when it was last awake.
-    pub(super) waking_wind: f64,
-    /// Its [`Body::velocity`] is zero.
-    pub(super) is_at_rest: bool,
-}
-
 pub(super) struct Body {
     pub(super) parts: Parts,
     pub(super) scope: NodeId,
@@ -173,6 +161,11 @@ impl Body {
         built.gravity.length() * hold
             / (drag(&built.form, mass) * keys.wind_sensitivity * keys.wind_sensitivity)
     }
+}
+
+/// Whether a body sleeps, or has fallen out of the world.
+pub(super) fn is_still(body: &RigidBody) -> bool {
+    body.is_sleeping() || !body.is_enabled()
 }
 
 /// The acceleration that a wind of 1 m/s gives a body at rest.

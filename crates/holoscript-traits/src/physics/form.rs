@@ -83,6 +83,10 @@ impl Form {
         Self { shape, size: size.clamp(DVec3::splat(THINNEST), DVec3::splat(1e7)), offset }
     }
 
+    pub(super) fn breadth(&self) -> f64 {
+        self.size.max_element()
+    }
+
     /// The radius, if it is a true ball.
     pub(super) fn ball(&self) -> Option<f64> {
         (self.shape == Shape::Sphere && self.size.max_element() < 1.02 * self.size.min_element())

@@ -1,5 +1,7 @@
 //! The one physics world of a world, and the bodies that its nodes' traits build in it.
 
+mod build;
+mod movers;
 mod tick;
 mod tidings;
 
@@ -12,10 +14,11 @@ use holoscript_scene::glam::{DQuat, DVec3};
 use holoscript_scene::{NodeId, OrderedMap};
 use rapier3d::prelude::*;
 
+use self::movers::Movers;
 use self::tidings::Tidings;
-use super::body::{Body, Built, Mover, Parts};
-use super::contacts::{Touch, Wetness, node_of, tag};
-use super::form::{Form, Outline, Solid};
+use super::body::{Body, Parts, is_still};
+use super::contacts::{Touch, Wetness, node_of};
+use super::form::{Outline, Solid};
 use super::{FASTEST, Motion};
 use crate::terrain::Ground;
 use crate::weather::Weather;
@@ -26,7 +29,7 @@ pub(crate) struct Space {
     origin: Option<DVec3>,
     bodies: BTreeMap<NodeId, Body>,
     /// Those that forces move.
-    dynamic: BTreeMap<NodeId, Mover>,
+    dynamic: Movers,
     /// Those that have a ground.
     grounded: BTreeSet<NodeId>,
     /// Those whose traits have changed since they were built.
@@ -56,7 +59,7 @@ impl Space {
             world,
             origin: None,
             bodies: BTreeMap::new(),
-            dynamic: BTreeMap::new(),
+            dynamic: Movers::default(),
             grounded: BTreeSet::new(),
             stale: BTreeSet::new(),
             followers: BTreeSet::new(),
@@ -132,6 +135,7 @@ impl Space {
     pub(super) fn set_velocity(&mut self, node: NodeId, velocity: DVec3) {
         let Some(body) = self.bodies.get_mut(&node) else { return };
         body.velocity = velocity;
+        self.dynamic.rouse(node);
         if body.parts.motion() == Motion::Kinematic && velocity != DVec3::ZERO {
             self.driven.insert(node);
         } else {
@@ -148,7 +152,7 @@ impl Space {
     }
 
     pub(super) fn is_asleep(&self, node: NodeId) -> bool {
-        self.rigid_body(node).is_some_and(|body| body.is_sleeping() || !body.is_enabled())
+        self.rigid_body(node).is_some_and(is_still)
     }
 
     /// The first collider that a collider touches.
@@ -228,103 +232,5 @@ impl Space {
         }
         let position = (pose.position - self.origin.unwrap_or_default()).clamp_length_max(1e12);
         (Pose::from_parts(position.as_vec3(), pose.orientation.as_quat().normalize()), pose.scale)
-    }
-
-    fn rebuild(&mut self, cx: &mut Context) {
-        let mut stale = std::mem::take(&mut self.stale);
-        stale.extend(stale.iter().flat_map(|&node| self.followers(node)).collect::<Vec<_>>());
-        for &node in &stale {
-            self.unbuild(node);
-        }
-        let first = stale
-            .iter()
-            .filter(|node| {
-                self.bodies.get(node).is_some_and(|body| body.parts.motion() == Motion::Dynamic)
-            })
-            .chain(&stale)
-            .next();
-        self.origin =
-            self.origin.or(first.map(|&node| (cx.pose(node).position / 4096.0).round() * 4096.0));
-        let mut outermost_first: Vec<_> = stale.into_iter().collect();
-        outermost_first.sort_by_cached_key(|&node| cx.scene().ancestors(node).count());
-        outermost_first.into_iter().for_each(|node| self.build(node, cx));
-        self.unsettled = 2;
-    }
-
-    fn unbuild(&mut self, node: NodeId) {
-        let velocity = self.velocity(node);
-        let Some(body) = self.bodies.get_mut(&node) else { return };
-        body.velocity = velocity;
-        match body.built.take() {
-            Some(built) if built.is_carried => drop(self.world.remove_collider(built.collider)),
-            Some(built) => drop(self.world.remove_body(built.body)),
-            None => {}
-        }
-        if body.parts.is_empty() {
-            self.bodies.remove(&node);
-            self.driven.remove(&node);
-        }
-        self.dynamic.remove(&node);
-        self.grounded.remove(&node);
-    }
-
-    fn build(&mut self, node: NodeId, cx: &mut Context) {
-        let Some(Body { parts, scope, velocity, .. }) = self.bodies.get(&node) else { return };
-        let (place, scale) = self.place(node, cx);
-        let (form, motion) = (Form::new(&cx.scene().node(node).look, scale, parts), parts.motion());
-        let offset = Pose::from_translation(if parts.grounds.is_empty() {
-            form.offset.as_vec3()
-        } else {
-            Vector::ZERO
-        });
-        let collider = parts.collider(&form).user_data(tag(node, *scope));
-        let outer = cx.scene().ancestors(node).find(|ancestor| self.dynamic.contains_key(ancestor));
-        let (carrier, gravity) = (outer.filter(|_| motion != Motion::Dynamic), cx.gravity(node));
-        // Any other gravity than the world's is applied as a force.
-        let gravity_scale =
-            if gravity.as_vec3() == self.world.gravity { parts.gravity_scale() } else { 0.0 };
-        let (body, offset) = match carrier.and_then(|carrier| self.bodies[&carrier].built) {
-            Some(built) => {
-                (built.body, self.world.bodies[built.body].position().inverse() * place * offset)
-            }
-            None => {
-                let velocity =
-                    if motion == Motion::Dynamic { velocity.as_vec3() } else { Vector::ZERO };
-                (
-                    self.world.bodies.insert(
-                        parts
-                            .rigid_body()
-                            .gravity_scale(gravity_scale as f32)
-                            .pose(place)
-                            .linvel(velocity)
-                            .user_data(node.0.into()),
-                    ),
-                    offset,
-                )
-            }
-        };
-        let ground_version = parts.grounds.first().map(|ground| ground.borrow().version);
-        let collider = self.world.insert_collider(collider.position(offset), Some(body));
-        self.world.bodies[body].recompute_mass_properties_from_colliders(&self.world.colliders);
-        self.lowest = self.lowest.min(self.world.colliders[collider].compute_aabb().mins.y.into());
-
-        self.grounded.extend(ground_version.map(|_| node));
-        let built = Built {
-            form,
-            body,
-            is_carried: carrier.is_some(),
-            gravity,
-            collider,
-            moved_at: None,
-            ground_version: ground_version.unwrap_or(0),
-        };
-        if motion == Motion::Dynamic {
-            let (scope, is_nested) = (*scope, outer.is_some());
-            self.dynamic.insert(
-                node,
-                Mover { body, scope, is_nested, waking_wind: 0.0, is_at_rest: false },
-            );
-        }
-        self.bodies.entry(node).and_modify(|body| body.built = Some(built));
     }
 }

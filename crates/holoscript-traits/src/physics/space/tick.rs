@@ -8,7 +8,8 @@ use holoscript_scene::{NodeId, priority};
 use rapier3d::prelude::*;
 
 use super::Space;
-use crate::physics::body::{Body, blow, resist_rolling};
+
+use crate::physics::body::{Body, blow, is_still, resist_rolling};
 use crate::physics::contacts::Touches;
 use crate::physics::form::{Form, ground_collider};
 use crate::weather::Weather;
@@ -23,6 +24,10 @@ const JUMP: f64 = 100.0;
 const NUDGE: f64 = 10.0;
 /// The seconds between one copy of eroding ground into its collider and the next.
 const GROUND_REFRESH: f64 = 2.0;
+
+fn wind_on(body: &RigidBody, weather: &Weather, origin: DVec3) -> DVec3 {
+    weather.at(origin + body.translation().as_dvec3()).wind_vector.into()
+}
 
 impl Space {
     /// Takes a body to where code has put its node. One that stood still becomes kinematic, so that it
@@ -54,6 +59,7 @@ impl Space {
         if built.is_carried {
             return;
         }
+        self.dynamic.rouse(node);
         let rigid = &mut self.world.bodies[built.body];
         let speed = f64::from(rigid.translation().distance(place.translation)) / cx.dt();
         let glides = self.driven.contains(&node) || speed < if was_moving { JUMP } else { NUDGE };
@@ -87,20 +93,51 @@ impl Space {
         }
     }
 
+    /// Has ticks look again at the bodies that rapier has woken.
+    fn rouse_woken(&mut self) {
+        for body in self.world.islands.active_bodies() {
+            self.dynamic.rouse(NodeId(self.world.bodies[body].user_data as u32));
+        }
+    }
+
+    /// Notes each body's velocity, and sets aside those that sleep.
+    fn settle(&mut self) {
+        self.dynamic.settle(|node, mover| {
+            let rigid = &self.world.bodies[mover.body];
+            self.bodies.entry(node).and_modify(|body| body.velocity = rigid.linvel().as_dvec3());
+            is_still(rigid) && rigid.linvel() == Vector::ZERO && !mover.is_nested
+        });
+    }
+
+    fn rouse_blown(&mut self) {
+        let (origin, mut blown) = (self.origin.unwrap_or_default(), Vec::new());
+        for (&scope, reader) in &self.weather {
+            reader.read(|weather| {
+                for (node, mover) in self.dynamic.resting_in(scope) {
+                    let wind = wind_on(&self.world.bodies[mover.body], weather, origin);
+                    if wind.length_squared() > mover.waking_wind {
+                        blown.push(node);
+                    } else if weather.moment().is_uniform() {
+                        break;
+                    }
+                }
+            });
+        }
+        blown.into_iter().for_each(|node| self.dynamic.rouse(node));
+    }
+
     /// Wind and rolling friction, over `dt` seconds.
     fn push_bodies(&mut self, dt: f64) {
         let origin = self.origin.unwrap_or_default();
         // The wind of the last scope, if it is the same all over it.
         let mut even = None;
         let mut pushed = Vec::new();
-        for (node, mover) in &mut self.dynamic {
+        for (node, mover) in &mut self.dynamic.stirring {
             let rigid = &self.world.bodies[mover.body];
             let wind = match even {
                 Some((scope, wind)) if scope == mover.scope => wind,
                 _ => self.weather[&mover.scope].read(|weather| {
-                    let wind = DVec3::from(
-                        weather.at(origin + rigid.translation().as_dvec3()).wind_vector,
-                    );
+                    let wind = wind_on(rigid, weather, origin);
                     even = weather.moment().is_uniform().then_some((mover.scope, wind));
                     wind
                 }),
@@ -140,10 +177,9 @@ impl Space {
     }
 
     fn move_nodes(&mut self, cx: &mut Context) {
-        for (node, mover) in &self.dynamic {
+        for (node, mover) in &self.dynamic.stirring {
             let rigid = &self.world.bodies[mover.body];
-            let is_still = rigid.is_sleeping() || !rigid.is_enabled();
-            if is_still && !mover.is_nested || !rigid.translation().is_finite() {
+            if is_still(rigid) && !mover.is_nested || !rigid.translation().is_finite() {
                 continue;
             }
             let own = cx.scene().node(*node);
@@ -213,18 +249,15 @@ impl Resource for Space {
             self.until_ground_refresh = GROUND_REFRESH;
             self.refresh_grounds();
         }
-        for (node, mover) in &mut self.dynamic {
-            let velocity = self.world.bodies[mover.body].linvel().as_dvec3();
-            let was_at_rest = std::mem::replace(&mut mover.is_at_rest, velocity == DVec3::ZERO);
-            if !(was_at_rest && mover.is_at_rest) {
-                self.bodies.entry(*node).and_modify(|body| body.velocity = velocity);
-            }
-        }
+        self.rouse_woken();
+        self.settle();
         let (steps, touches) = ((cx.dt() / LONGEST_STEP).ceil(), Touches::default());
         self.world.integration_parameters.dt = (cx.dt() / steps) as f32;
         for _ in 0..steps as u32 {
+            self.rouse_blown();
             self.push_bodies(cx.dt() / steps);
             self.world.step_with_events(&self.wetness, &touches);
+            self.rouse_woken();
             self.move_nodes(cx);
         }
         self.tell(touches.into_vec(), cx);
