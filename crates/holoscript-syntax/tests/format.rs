@@ -138,7 +138,19 @@ fn spacing_is_made_consistent() {
 
 #[test]
 fn spacing_that_has_a_meaning_is_kept() {
-    for text in ["a[0]", "a [0]", "k: a-b", "k: a - b", "a >>> 2", "set 50%  2", "x = 1.. .5"] {
+    for text in [
+        "a[0]",
+        "a [0]",
+        "k: a-b",
+        "k: a - b",
+        "a >>> 2",
+        "set 50%  2",
+        "x = 1.. .5",
+        "a .b. 1 {}",
+        "log a++[1]",
+        "a . b.5: 1",
+        "a. b: {}",
+    ] {
         assert_eq!(formatted(text), format!("{text}\n"));
     }
 }
@@ -262,5 +274,31 @@ proptest! {
         }
         prop_assume!(parse(&text).diagnostics.is_empty());
         assert_faithful(&text, &text);
+    }
+}
+
+const BEGINNINGS: [&str; 8] = ["", "x = ", "k: ", "a", "a ", "log ", "@t ", "let a: "];
+const PIECES: &str = "a b e s 1 .5 2m 5% 's' @t #f () (a) [] [1] {} , ; : . .. ... ? ?. -> => + - * / % \
+    ++ -- ! < > = not in new";
+
+proptest! {
+    #![proptest_config(seeded(30_000))]
+    #[test]
+    fn any_run_of_tokens_that_parses_keeps_its_meaning(
+        beginning in prop::sample::select(&BEGINNINGS[..]),
+        pieces in prop::collection::vec(
+            (
+                prop::sample::select(&["", " ", " ", "\n"][..]),
+                prop::sample::select(Vec::from_iter(PIECES.split(' '))),
+            ),
+            1..6,
+        ),
+        ending in prop::sample::select(&["", " {}", ": 1"][..]),
+    ) {
+        let middle: String = pieces.into_iter().flat_map(<[&str; 2]>::from).collect();
+        let text = [beginning, &middle, ending].concat();
+        if parse(&text).diagnostics.is_empty() {
+            assert_faithful(&text, &text);
+        }
     }
 }

@@ -4,7 +4,8 @@
 use super::printer::Printer;
 use super::spacing::{Gap, is_bare_word};
 use crate::ast::*;
-use crate::token::{Keyword, TokenKind};
+use crate::parser::ahead::{Ahead, REACH};
+use crate::token::{Keyword, Token, TokenKind};
 
 pub(super) fn items(out: &mut Printer, items: &[Item]) {
     for (index, current) in items.iter().enumerate() {
@@ -12,6 +13,10 @@ pub(super) fn items(out: &mut Printer, items: &[Item]) {
         let runs_on = index > 0
             && !out.next().starts_line
             && !matches!(out.last_kind(), Some(TokenKind::Comma | TokenKind::Semicolon));
+        // With a space, the list of `log a++[1]` would become an argument of the item before it.
+        if runs_on && out.next().kind == TokenKind::SquareOpen {
+            out.gap(Gap::AsWritten);
+        }
         match &current.kind {
             ItemKind::Expression(expr) if runs_on => attribute(out, expr),
             _ => item(out, current),
@@ -136,8 +141,11 @@ fn header_part(out: &mut Printer, block: &Block, part: &HeaderPart) {
             body(out, parameters);
         }
         HeaderPart::Type(annotation) => expression(out, annotation),
+        // Closed up, the block `a. b: {}` would become a property.
         HeaderPart::Dot(dot) => {
             out.up_to(dot.start);
+            out.gap(Gap::AsWritten);
+            out.token();
             out.gap(Gap::AsWritten);
         }
         HeaderPart::Word(_) | HeaderPart::String(_) | HeaderPart::Id(_) | HeaderPart::Arrow(_) => {}
@@ -216,6 +224,7 @@ fn expression(out: &mut Printer, expr: &Expr) {
         ExprKind::Trait(used) => out.group(expr.span, |out| trait_use(out, used)),
         ExprKind::Named(pair) => property(out, pair),
         ExprKind::Function(closure) => out.group(expr.span, |out| function(out, closure)),
+        ExprKind::Chain(_, links) if would_become_key(out, expr, links) => out.verbatim(expr.span),
         ExprKind::Chain(head, links) => out.group(expr.span, |out| {
             expression(out, head);
             links.iter().for_each(|step| link(out, step));
@@ -243,6 +252,19 @@ fn expression(out: &mut Printer, expr: &Expr) {
         ExprKind::Assign(_, sides) => expressions(out, &**sides),
     }
     out.up_to(expr.span.end);
+}
+
+/// Whether closing up a chain such as `a . b` would make it the key of a property.
+fn would_become_key(out: &Printer, chain: &Expr, links: &[Link]) -> bool {
+    let is_closed_up = |token: &Token| token.span.start < chain.span.end && !token.starts_line;
+    let changes = links.iter().all(|link| matches!(link.kind, LinkKind::Member(_)))
+        && out.before(chain.span.end).take(REACH).skip(1).any(|token| !token.joined);
+    changes && {
+        let tokens = out.before(u32::MAX).take(REACH + 2);
+        let tight =
+            tokens.map(|token| Token { joined: token.joined || is_closed_up(token), ..*token });
+        Ahead(&Vec::from_iter(tight)).key_length().is_some()
+    }
 }
 
 /// `a ? b : c ? d : e` is one ladder, whose rungs stay level.

@@ -1,5 +1,7 @@
 //! What goes between two tokens on one line.
 
+use logos::Logos;
+
 use crate::token::TokenKind::*;
 use crate::token::{Token, TokenKind};
 
@@ -30,11 +32,20 @@ pub(super) fn between(text: &str, left: &Token, right: &Token, gap: Gap) -> &'st
     match (bytes[left.span.end as usize - 1], bytes[right.span.start as usize], gap) {
         // With less than two spaces, the unit of `50%  2` would become the remainder operator.
         (b'%', b'0'..=b'9' | b'(', _) if left.kind == Number => "  ",
-        (b'+', b'+', _) | (b'-', b'-', _) | (b'.', b'.', _) if !right.joined => " ",
+        (.., Gap::Tight) if !right.joined && would_fuse(text, left, right) => " ",
         (.., Gap::Tight) => "",
         (.., Gap::AsWritten) if right.joined => "",
         _ => " ",
     }
+}
+
+/// Whether `left` would grow if `right` came straight after it, as in `- -a` and `a. 1`.
+fn would_fuse(text: &str, left: &Token, right: &Token) -> bool {
+    let (left, right) = (&text[left.span.range()], &text[right.span.range()]);
+    let both = [left, right].concat();
+    let mut lexer = TokenKind::lexer(&both);
+    lexer.next();
+    lexer.span().end > left.len()
 }
 
 /// Whether these tokens are one unquoted word, such as `pbr-holographic` or `textures/a.png`.

@@ -5,11 +5,11 @@ use crate::token::TokenKind::*;
 use crate::token::{Keyword, Token, TokenKind};
 
 /// The most parts that a header or a type is searched for, which keeps looking ahead linear.
-const REACH: usize = 512;
+pub(crate) const REACH: usize = 512;
 
 /// The tokens not yet read. They always end with [`TokenKind::End`].
 #[derive(Clone, Copy)]
-pub(super) struct Ahead<'a>(pub(super) &'a [Token]);
+pub(crate) struct Ahead<'a>(pub(crate) &'a [Token]);
 
 /// The kinds of item.
 pub(super) enum Start {
@@ -62,7 +62,7 @@ impl<'a> Ahead<'a> {
 
     /// The tokens in the key of a property, if one starts here.
     #[inline]
-    pub(super) fn key_length(self) -> Option<usize> {
+    pub(crate) fn key_length(self) -> Option<usize> {
         let mut length = match self.kind(0) {
             Word | Number | String => 1,
             Minus if self.kind(1) == Number => 2,

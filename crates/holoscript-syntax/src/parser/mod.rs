@@ -1,6 +1,6 @@
 //! Tokens to a syntax tree. Parsing never fails: it gives a tree, and the mistakes that it met.
 
-mod ahead;
+pub(crate) mod ahead;
 mod expression;
 mod item;
 mod rules;
