@@ -33,4 +33,5 @@ pub use heap::Heap;
 pub use host::{Binding, Channel, Context, Host, Linker, Node, Record};
 pub use machine::{Compiled, Machine};
 pub use operations::tags;
+pub use tree::deeper;
 pub use value::Value;

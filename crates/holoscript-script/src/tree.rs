@@ -168,6 +168,6 @@ impl Expr {
 }
 
 /// Runs one level of a recursion over a tree, on a new stretch of stack if this one is nearly full.
-pub(crate) fn deeper<T>(level: impl FnOnce() -> T) -> T {
+pub fn deeper<T>(level: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(64 << 10, 1 << 20, level)
 }

@@ -54,6 +54,11 @@ impl Source {
         self.base
     }
 
+    /// The span of the whole text.
+    pub fn span(&self) -> Span {
+        Span::new(self.base, self.base + self.text.len() as u32)
+    }
+
     /// A span of this file as an index into its text.
     pub fn range(&self, span: Span) -> Range<usize> {
         let local = |offset: u32| (offset.saturating_sub(self.base) as usize).min(self.text.len());

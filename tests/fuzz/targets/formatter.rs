@@ -7,7 +7,6 @@ use serde_json::Value;
 fn drop_spans(tree: &mut Value) {
     match tree {
         Value::Array(list) => list.iter_mut().for_each(drop_spans),
-
         Value::Object(map) => {
             map.retain(|key, _| !["span", "dot", "arrow"].contains(&key.as_str()));
             map.values_mut().for_each(drop_spans);

@@ -98,7 +98,7 @@ impl Analysis {
     }
 
     pub(crate) fn whole(&self) -> Span {
-        Span::new(0, self.text().len() as u32)
+        self.scene.sources.root().span()
     }
 
     /// The text under a span of this file or of one that it imports.

@@ -24,28 +24,26 @@ pub(crate) struct Occurrence<'a> {
 impl Analysis {
     /// The names that touch `range`, in source order.
     pub(crate) fn occurrences(&self, range: Span) -> Vec<Occurrence<'_>> {
-        let mut found = self.find(range).found;
+        self.occurrences_and_keys(range).0
+    }
+
+    /// The same, and apart from them the key of each `{ name }` that stands for `{ name: name }`.
+    pub(crate) fn occurrences_and_keys(
+        &self,
+        range: Span,
+    ) -> (Vec<Occurrence<'_>>, Vec<Occurrence<'_>>) {
+        let words = [block_words(false), block_words(true)];
+        let (node, found, shorthand_keys) = Default::default();
+        let mut finder = Finder { analysis: self, words, node, found, shorthand_keys };
+        self.walk(range, &mut |visit| finder.visit(visit));
+        let mut found = finder.found;
         found.retain(|one| {
             let Span { start, end } = one.span;
             start < end && range.start <= end && start <= range.end
         });
         found.sort_by_key(|one| one.span.start);
         found.dedup_by(|later, earlier| later.span.start < earlier.span.end);
-        found
-    }
-
-    /// The key of each `{ name }` that stands for `{ name: name }`. Among the [`Self::occurrences`] is
-    /// only its value.
-    pub(crate) fn shorthand_keys(&self) -> Vec<Occurrence<'_>> {
-        self.find(self.whole()).shorthand_keys
-    }
-
-    fn find(&self, range: Span) -> Finder<'_> {
-        let words = [block_words(false), block_words(true)];
-        let (node, found, shorthand_keys) = Default::default();
-        let mut finder = Finder { analysis: self, words, node, found, shorthand_keys };
-        self.walk(range, &mut |visit| finder.visit(visit));
-        finder
+        (found, finder.shorthand_keys)
     }
 
     /// The occurrences of one thing.

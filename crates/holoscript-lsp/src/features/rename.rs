@@ -89,10 +89,9 @@ impl Rename {
 
     /// The edits in one file.
     pub(crate) fn edits(&self, analysis: &Analysis) -> Result<Vec<Edit>, Refusal> {
-        let all = analysis.occurrences(analysis.whole()).into_iter();
+        let (all, mut keys) = analysis.occurrences_and_keys(analysis.whole());
         let (mut found, others): (Vec<_>, Vec<_>) =
-            all.partition(|one| one.symbol.identity(analysis) == self.identity);
-        let mut keys = analysis.shorthand_keys();
+            all.into_iter().partition(|one| one.symbol.identity(analysis) == self.identity);
         keys.retain(|one| one.symbol.identity(analysis) == self.identity);
         for list in [&mut found, &mut keys] {
             list.retain(|one| snake_case(analysis.written(bare(analysis, one))) == self.old);

@@ -112,17 +112,18 @@ impl Simulation {
     }
 }
 
-/// Data of the source as [`World::exact_state`](crate::World::exact_state) would give it.
-pub fn tagged(value: &scene::Value) -> scene::Value {
+/// A `state` of the source as [`World::exact_state`](crate::World::exact_state) would give it.
+pub fn tagged(state: &Map) -> Map {
+    state.iter().map(|(key, entry)| (&**key, tagged_value(&entry.value))).collect()
+}
+
+fn tagged_value(value: &scene::Value) -> scene::Value {
     match &value.data {
         Data::Number(number) if let Some((tag, number)) = tags::of_quantity(*number) => {
             Data::Map(Map::from_iter([(tag, number.into())])).into()
         }
-        Data::List(items) => items.iter().map(tagged).collect(),
-        Data::Map(map) => {
-            Data::Map(map.iter().map(|(key, entry)| (&**key, tagged(&entry.value))).collect())
-                .into()
-        }
+        Data::List(items) => items.iter().map(tagged_value).collect(),
+        Data::Map(map) => Data::Map(tagged(map)).into(),
         _ => value.clone(),
     }
 }

@@ -16,7 +16,6 @@ use std::sync::Arc;
 use holoscript_scene::{
     Behaviour, Map, NodeId, Order, OrderedMap, Routine, TraitSchema, TraitUse, lifecycle,
 };
-
 use holoscript_script::{Compiled, Context, Failure, Heap, Machine, Node, Record, Result, Value};
 use holoscript_syntax::Diagnostic;
 
@@ -296,11 +295,7 @@ impl Simulation {
     pub(crate) fn exact_state(&self, heap: &Heap, node: NodeId) -> Map {
         match self.existing_object(node) {
             Some(object) => self.export_tagged(heap, object.record(Record::State)),
-            None => self
-                .state(heap, node)
-                .iter()
-                .map(|(key, entry)| (&**key, tagged(&entry.value)))
-                .collect(),
+            None => tagged(&self.state(heap, node)),
         }
     }
 

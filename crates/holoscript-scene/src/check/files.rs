@@ -77,7 +77,7 @@ impl<'a> Files<'a> {
         }
         let (first_template, first_trait) =
             (self.declarations.templates.len(), self.declarations.traits.len());
-        let whole = Span::new(source.base(), source.base() + source.text().len() as u32);
+        let whole = source.span();
         let imported =
             |name: &str| self.libraries.declarer(&library, name)?.constants.get(name).cloned();
         let (reader, mut offered) = (Reader::new(source, &imported), OrderedMap::default());

@@ -222,10 +222,7 @@ fn build_templates(
     }
     // A template that is imported by name is meant throughout the importing file.
     for (file, library) in builder.templates.libraries.iter().filter(|_| spawns) {
-        let whole = Span::new(
-            file,
-            file + builder.site.sources.file_of(Span::at(file)).text().len() as u32,
-        );
+        let whole = builder.site.sources.file_of(Span::at(file)).span();
         for (name, number) in &library.templates {
             let is_imported = !whole.contains(builder.templates.place(*number));
             if let Some(&index) = numbers.get(number).filter(|_| is_imported) {

@@ -2,7 +2,6 @@
 
 use holoscript_syntax::ast::{BinaryOp, Body, Expr, ExprKind, If, Item, ItemKind, Link, LinkKind};
 use holoscript_syntax::{Quantity, Span};
-
 use smol_str::SmolStr;
 
 use super::definition::Definition;
@@ -84,7 +83,7 @@ fn take_in_order(
         part.routine.uses.iter().flat_map(|used| [&used.name].into_iter().chain(&used.members));
     for name in names.filter(|_| part.purpose != Purpose::Statements) {
         for earlier in keys.swap_remove(&name.text).into_iter().flatten() {
-            stacker::maybe_grow(64 << 10, 1 << 20, || take_in_order(earlier, waiting, keys, out));
+            holoscript_script::deeper(|| take_in_order(earlier, waiting, keys, out));
         }
     }
     out.push(part);

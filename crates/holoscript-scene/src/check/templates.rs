@@ -128,7 +128,7 @@ impl<'a> Templates<'a> {
     pub(super) fn expand(&mut self, definition: &mut Definition, site: &mut Site) -> usize {
         let mut copied = 0;
         // A chain of templates is as long as the file likes.
-        stacker::maybe_grow(64 << 10, 1 << 20, || {
+        holoscript_script::deeper(|| {
             for child in &mut definition.children {
                 copied += self.expand(Arc::make_mut(child), site);
             }

@@ -189,7 +189,6 @@ impl Trait for WeatherHub {
             "round_start" => {
                 Change::Round { round: RoundStart::from_keys(data).round.cast_unsigned() }
             }
-
             "weather_set" => Change::Set { kind: SetKind::from_keys(data).r#type.0 },
             "weather_set_immediate" => {
                 Change::SetImmediate { kind: SetKind::from_keys(data).r#type.0 }

@@ -15,7 +15,6 @@ pub(super) struct Kept {
     pub(super) node: NodeId,
     /// Each field depends on its own value in the source, so an edit to one resets no other.
     source: BTreeMap<Field, Digest>,
-
     /// The value that each field was last known to have.
     seen: BTreeMap<Field, Written>,
 }
@@ -62,10 +61,7 @@ impl Kept {
                 .and_modify(|json| *json = format!("{json}{inputs}").into());
         }
         let source = source.into_iter().map(|(field, json)| (field, Digest::of(&json))).collect();
-        let fields = fields(
-            &own.transform,
-            &state.iter().map(|(key, entry)| (&**key, tagged(&entry.value))).collect(),
-        );
+        let fields = fields(&own.transform, &tagged(&state));
         let seen =
             fields.into_iter().map(|(field, json)| (field, Written { at: Clock::MIN, json }));
         Self { node, source, seen: seen.collect() }

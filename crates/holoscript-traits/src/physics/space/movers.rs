@@ -6,7 +6,6 @@ use holoscript_scene::NodeId;
 use rapier3d::prelude::RigidBodyHandle;
 
 /// The little that a tick needs to know of a dynamic body.
-#[derive(Clone, Copy)]
 pub(super) struct Mover {
     pub(super) body: RigidBodyHandle,
     pub(super) scope: NodeId,

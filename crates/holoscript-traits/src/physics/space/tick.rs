@@ -8,7 +8,6 @@ use holoscript_scene::{NodeId, priority};
 use rapier3d::prelude::*;
 
 use super::Space;
-
 use crate::physics::body::{Body, blow, is_still, resist_rolling};
 use crate::physics::contacts::Touches;
 use crate::physics::form::{Form, ground_collider};

@@ -101,39 +101,41 @@ impl Status {
 
 type Outcome = miette::Result<Status>;
 
+fn serve() -> Outcome {
+    files::start_threads(None)?;
+    match holoscript_lsp::serve(holoscript::engine().registry().clone()) {
+        Err(holoscript_lsp::Error::ExitWithoutShutdown) => Ok(Status::Failed),
+        outcome => outcome.map(|()| Status::Fine).map_err(miette::Report::from_err),
+    }
+}
+
 fn main() -> ExitCode {
-    let outcome =
-        match Cli::parse().command {
-            Command::Run(args) => run::run(&args),
-            Command::Check(args) => check::run(&args),
-            Command::Parse(args) => parse::run(&args),
-            Command::Fmt(args) => fmt::run(&args),
-            Command::Test(args) => test::run(&args),
-            Command::Sky(args) => sky::run(&args),
-            Command::Lsp { .. } => files::start_threads(None).and_then(|()| {
-                match holoscript_lsp::serve(holoscript::engine().registry().clone()) {
-                    Err(holoscript_lsp::Error::ExitWithoutShutdown) => Ok(Status::Failed),
-                    outcome => outcome.map(|()| Status::Fine).map_err(miette::Report::from_err),
-                }
-            }),
-            Command::State(command) => state::run(&command),
-            #[cfg(feature = "render")]
-            Command::View(args) => picture::view::run(&args),
-            #[cfg(feature = "render")]
-            Command::Shot(args) => picture::shot::run(&args),
-            Command::Traits(args) => reference::traits(&args),
-            Command::Explain(args) => reference::explain(&args),
-            Command::Init(args) => init::run(&args),
-            Command::Completions { shell } => {
-                let mut script = Vec::new();
-                clap_complete::generate(
-                    shell,
-                    &mut reference::with_names(Cli::command()),
-                    "holoscript",
-                    &mut script,
-                );
-                terminal::print_raw(&script).map(|()| Status::Fine)
-            }
-        };
+    let outcome = match Cli::parse().command {
+        Command::Run(args) => run::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Parse(args) => parse::run(&args),
+        Command::Fmt(args) => fmt::run(&args),
+        Command::Test(args) => test::run(&args),
+        Command::Sky(args) => sky::run(&args),
+        Command::Lsp { .. } => serve(),
+        Command::State(command) => state::run(&command),
+        #[cfg(feature = "render")]
+        Command::View(args) => picture::view::run(&args),
+        #[cfg(feature = "render")]
+        Command::Shot(args) => picture::shot::run(&args),
+        Command::Traits(args) => reference::traits(&args),
+        Command::Explain(args) => reference::explain(&args),
+        Command::Init(args) => init::run(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(
+                shell,
+                &mut reference::with_names(Cli::command()),
+                "holoscript",
+                &mut script,
+            );
+            terminal::print_raw(&script).map(|()| Status::Fine)
+        }
+    };
     ExitCode::from(outcome.unwrap_or_else(terminal::complain) as u8)
 }
