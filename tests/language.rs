@@ -365,3 +365,10 @@ fn a_long_run_of_nodes_means_what_short_ones_do() {
     assert_eq!((&long.0[3998]["position"], long.1), (&json!([0, 2004, 0]), 2000));
     assert!(long == short);
 }
+
+#[test]
+fn vectors_blend_however_the_function_is_called() {
+    let source = "const v = [0, 0, 0], w = [2, 4, 6], f = lerp
+        log(f(v, w, 0.5), lerp(...[v, w, 0.5]), clamp(...[w, 3, 5]))";
+    assert_eq!(logged(source), ["[1,2,3] [1,2,3] [3,4,5]"]);
+}

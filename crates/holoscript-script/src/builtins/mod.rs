@@ -64,7 +64,10 @@ impl Builtin {
             Body::Unary(function) => function(call.number(0)?),
             Body::OfAngle(kind) => kind.function()(call.heap().argument(call.argument(0), true)?),
             Body::Binary(function) => function(call.number(0)?, call.number(1)?),
-            Body::Ternary(function) => function(call.number(0)?, call.number(1)?, call.number(2)?),
+            Body::Ternary(function) => {
+                let operands = [0, 1, 2].map(|index| call.argument(index));
+                return call.heap_mut().ternary(function, operands, self.measured());
+            }
             Body::Fold(start, function) => (0..call.arguments.len())
                 .try_fold(start, |total, index| Ok(function(total, call.number(index)?)))?,
             Body::Native(function) => return function(call),

@@ -57,16 +57,9 @@ pub(super) fn step(
             let number = function(realm.heap.to_number(r!(a))?, realm.heap.to_number(r!(b))?);
             r!(to) = realm.heap.like(number, &[r!(a), r!(b)], measured);
         }
-        Op::Math3 { to, first, function, .. }
-            if let Some(vector) = realm.heap.of_vectors(function, &registers[row(first, 3)]) =>
-        {
-            r!(to) = vector
-        }
         Op::Math3 { measured, to, first, function } => {
-            let operands = &registers[row(first, 3)];
-            let number = |index: usize| realm.heap.to_number(operands[index]);
-            r!(to) =
-                realm.heap.like(function(number(0)?, number(1)?, number(2)?), operands, measured);
+            let operands = [0, 1, 2].map(|offset| r!(first + offset));
+            r!(to) = realm.heap.ternary(function, operands, measured)?;
         }
         Op::Concatenate { to, first, count } => {
             r!(to) = realm.concatenate(&registers[row(first, count.into())])?

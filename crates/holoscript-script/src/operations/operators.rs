@@ -136,17 +136,23 @@ impl Heap {
         Some(self.new_vector([0, 1, 2].map(|axis| each(left[axis], right[axis])), None))
     }
 
-    /// `lerp` or `clamp` of each part, if the first operand is a vector and the others are vectors or numbers.
-    pub(crate) fn of_vectors(
+    /// `lerp` or `clamp`. It is of each part if the first operand is a vector and the others are vectors or numbers.
+    pub(crate) fn ternary(
         &mut self,
         function: fn(f64, f64, f64) -> f64,
-        operands: &[Value],
-    ) -> Option<Value> {
+        operands @ [a, b, c]: [Value; 3],
+        measured: u8,
+    ) -> Result<Value> {
         let parts =
             |operand| self.three_numbers(operand).or_else(|| Some([self.number(operand)?; 3]));
-        let (a, b, c) =
-            (self.three_numbers(operands[0])?, parts(operands[1])?, parts(operands[2])?);
-        Some(self.new_vector([0, 1, 2].map(|axis| function(a[axis], b[axis], c[axis])), None))
+        if let Some(a) = self.three_numbers(a)
+            && let Some((b, c)) = parts(b).zip(parts(c))
+        {
+            let vector = [0, 1, 2].map(|axis| function(a[axis], b[axis], c[axis]));
+            return Ok(self.new_vector(vector, None));
+        }
+        let number = function(self.to_number(a)?, self.to_number(b)?, self.to_number(c)?);
+        Ok(self.like(number, &operands, measured))
     }
 
     fn range(&mut self, start: Value, end: Value) -> Result<Value> {
